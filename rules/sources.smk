@@ -1,0 +1,78 @@
+from anchorqa.plan.sources import JAVA, SPACY_MODEL
+
+
+# Compute nodes often have no network.
+localrules:
+    download,
+    java,
+    spacy_model,
+
+
+rule download:
+    output:
+        "resources/downloads/{source}",
+    log:
+        "logs/downloads/{source}.log",
+    priority: 100
+    conda:
+        ENV
+    params:
+        settings=lambda w: settings(url=sources.named(w.source).location),
+        # Never a reason to download again: what lies on disk is verified by the next rule.
+        code="none",
+        sha256=lambda w: Untracked(sources.named(w.source).sha256 or ""),
+        config_keys=lambda w: Untracked(sources.keys(w.source)),
+    shell:
+        stage(
+            "sources.download", "--output {output:q} --sha256 {params.sha256} --keys {params.config_keys:q}"
+        )
+
+
+rule checksum:
+    input:
+        lambda w: sources.file(sources.named(w.source)),
+    output:
+        "results/sources/{source}.json",
+    log:
+        "logs/sources/{source}.log",
+    priority: 50
+    conda:
+        ENV
+    params:
+        settings=lambda w: settings(**sources.named(w.source).model_dump(exclude={"member"})),
+        code=code("sources.checksum"),
+        config_keys=lambda w: Untracked(sources.keys(w.source)),
+    shell:
+        stage("sources.checksum", "--file {input:q} --output {output:q} --keys {params.config_keys:q}")
+
+
+rule java:
+    output:
+        directory(JAVA),
+    log:
+        "logs/java.log",
+    priority: 10
+    conda:
+        ENV
+    params:
+        settings=lambda w: settings(
+            package="openjdk", version="21.*", marker="lib/jvm/release", key="java_home"
+        ),
+        code="none",
+    shell:
+        stage("sources.conda", "--output {output:q}")
+
+
+use rule java as spacy_model with:
+    output:
+        directory(SPACY_MODEL),
+    log:
+        "logs/spacy_model.log",
+    params:
+        settings=lambda w: settings(
+            package="spacy-model-en_core_web_sm",
+            version="3.8.*",
+            marker="**/en_core_web_sm-*/config.cfg",
+            key="spacy_model",
+        ),
+        code="none",

@@ -1,0 +1,7 @@
+"""The `linkers` section."""
+
+from anchorqa.config.base import Section
+
+
+class Linker(Section):
+    pass

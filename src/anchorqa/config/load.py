@@ -1,0 +1,85 @@
+"""Lays users' overlays over the defaults, and says where a fault stands."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from anchorqa.config.base import suggest
+from anchorqa.config.schema import Config, Place, dotted
+from anchorqa.runtime.errors import UserError
+
+_SOURCE_KEYS = {"path", "url", "sha256", "member"}
+
+
+@dataclass(frozen=True)
+class Layer:
+    origin: str
+    content: Mapping[str, Any]
+
+    @classmethod
+    def read(cls, path: Path) -> "Layer":
+        return cls(str(path), yaml.safe_load(path.read_bytes()) or {})
+
+
+def load(layers: Sequence[Layer]) -> Config:
+    """The config that results from `layers`, of which the last wins."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        merged = overlay(merged, layer.content)
+    if isinstance(merged.get("readers"), Mapping):
+        shared = merged.get("reader_defaults", {})
+        merged["readers"] = {name: overlay(shared, own) for name, own in merged["readers"].items()}
+    try:
+        config = Config.model_validate(merged)
+    except ValidationError as error:
+        raise UserError(_locate(layers, *_describe(error.errors()[0]))) from None
+    for place, section, name in config.references():
+        if name not in (entries := getattr(config, section)):
+            raise UserError(
+                _locate(layers, place, f"{section} has no entry '{name}'. {suggest(name, entries)}")
+            )
+    return config
+
+
+def overlay(base: Any, top: Any) -> Any:
+    """Merge maps key by key. A source is replaced whole, so that no file inherits another's checksum."""
+    if not isinstance(base, Mapping) or not isinstance(top, Mapping) or _is_source(base):
+        return top
+    return {**base, **{key: overlay(base.get(key), value) for key, value in top.items()}}
+
+
+def _is_source(entry: Mapping[str, Any]) -> bool:
+    return isinstance(entry.get("path", entry.get("url")), str) and entry.keys() <= _SOURCE_KEYS
+
+
+def _describe(error: Any) -> tuple[Place, str]:
+    place = tuple(key for key in error["loc"] if key != "[key]")
+    message = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "unknown_key":
+        return (*place, error["ctx"]["key"]), message
+    if error["type"] == "missing":
+        return place, "this key is required. Add it."
+    if error["type"] in ("model_type", "dict_type"):
+        message = "expected a map of keys and values"
+    found = "" if isinstance(error["input"], Mapping) else f" (found {error['input']!r})"
+    return place, f"{message[0].lower()}{message[1:]}{found}."
+
+
+def _locate(layers: Sequence[Layer], place: Place, message: str) -> str:
+    # `max` keeps the first of equals, and the last layer is the one that counts.
+    layer = max(reversed(layers), key=lambda layer: _depth(layer.content, place))
+    return f"{layer.origin}: {dotted(place)}: {message}"
+
+
+def _depth(content: Any, place: Place) -> int:
+    """How many keys of `place` the content holds."""
+    for depth, key in enumerate(place):
+        try:
+            content = content[key]
+        except (KeyError, IndexError, TypeError):
+            return depth
+    return len(place)

@@ -1,0 +1,78 @@
+"""Where each source, and each program or model that a rule fetches, lies on disk."""
+
+import re
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from snakemake.io import ancient
+
+from anchorqa.config.base import BUNDLED, Source
+from anchorqa.config.schema import Config, dotted, walk
+from anchorqa.plan.job import digest, lookup, refuse
+
+JAVA = "resources/java"
+SPACY_MODEL = "resources/spacy/en_core_web_sm"
+
+
+class Sources:
+    def __init__(self, config: Config, home: Path):
+        self.config, self.home = config, home
+        self._uses: dict[str, dict[str, Source]] = {}
+        for place, section in walk(config):
+            if isinstance(section, Source):
+                self._uses.setdefault(self.name(section), {})[dotted(place)] = section
+
+    def name(self, source: Source) -> str:
+        """What the source's download and its checksum record are called."""
+        path = urlsplit(source.location).path if source.is_url else source.location.removeprefix(BUNDLED)
+        return f"{digest(source.location)}-{safe_name(PurePosixPath(path).name)}"
+
+    def named(self, name: str) -> Source:
+        """The source of that name; of several uses of one file, one that gives its checksum."""
+        return max(
+            lookup(self._uses, name, "The config's sources").values(), key=lambda use: use.sha256 or ""
+        )
+
+    def keys(self, name: str) -> str:
+        """The config keys that name this source, for messages."""
+        return ", ".join(self._uses[name])
+
+    def file(self, source: Source) -> str:
+        if source.is_url:
+            return f"resources/downloads/{self.name(source)}"
+        if source.location.startswith(BUNDLED):
+            path = self.home / "workflow" / source.location.removeprefix(BUNDLED)
+        else:
+            path = Path(self.config.data_dir).expanduser() / Path(source.location).expanduser()
+        if not path.exists():
+            refuse(
+                f"{path.absolute()} does not exist. Correct {self.keys(self.name(source))} in the config, "
+                f"or data_dir, where relative paths start."
+            )
+        return str(path)
+
+    def record(self, source: Source) -> str:
+        return f"results/sources/{self.name(source)}.json"
+
+    def checked(self, *sources: Source) -> list[str]:
+        """Inputs that hold a job until its sources' checksums are verified, and never rerun it."""
+        return [ancient(self.record(source)) for source in sources]
+
+    def java(self) -> str:
+        # Hits do not depend on which Java ran Lucene.
+        return ancient(self._folder(self.config.java_home, "java_home") or JAVA)
+
+    def spacy_model(self) -> str:
+        return self._folder(self.config.spacy_model, "spacy_model") or SPACY_MODEL
+
+    def _folder(self, setting: str | None, key: str) -> str | None:
+        if setting is None:
+            return None
+        folder = Path(setting).expanduser()
+        if not folder.is_dir():
+            refuse(f"{folder.absolute()} is no folder. Correct {key}, or set it to null to have one fetched.")
+        return str(folder)
+
+
+def safe_name(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._-]", "_", text)

@@ -1,0 +1,34 @@
+"""The first step of every run: the validated config, and the environment of its jobs."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from anchorqa.config.load import Layer, load
+from anchorqa.config.schema import Config
+from anchorqa.plan.job import refuse
+from anchorqa.runtime.errors import UserError
+
+
+def start(workflow: Any, config: Mapping[str, Any], home: Path) -> Config:
+    """Read `home/config.yaml` under the overlays of this Snakemake run."""
+    _prepare_environment()
+    if workflow.modifier.skip_configfile:
+        overlays = [Layer("the importing workflow's config", config)]
+    else:
+        # Read apart, since Snakemake's own merge lets one overlay's source inherit from another's.
+        given = workflow.config_settings
+        overlays = [*(Layer.read(Path(file)) for file in given.configfiles), Layer("--config", given.config)]
+    try:
+        return load([Layer.read(home / "config.yaml"), *overlays])
+    except UserError as error:
+        refuse(str(error))
+
+
+def _prepare_environment() -> None:
+    # Stages run under Snakemake's own Python, also where its environment was never activated.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    # `python -m` finds users' modules in the run's directory, so planning must find them there too.
+    sys.path.append(str(Path.cwd()))

@@ -1,0 +1,43 @@
+"""Outputs that appear whole or not at all."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from anchorqa.runtime.provenance import provenance
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a name for a file or folder, which takes the place of `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial.{path.name}")
+    remove(partial)
+    try:
+        yield partial
+        if path.is_dir():
+            remove(path)
+        partial.replace(path)
+    finally:
+        remove(partial)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="")
+
+
+def write_json(path: Path, content: dict[str, Any], version: int) -> None:
+    """Write `content` with its format version and the running job's provenance."""
+    record = {**content, "format_version": version, "provenance": provenance()}
+    write_text(path, json.dumps(record, indent=2, ensure_ascii=False, allow_nan=False) + "\n")

@@ -1,0 +1,34 @@
+"""A progress line that also reads well in a cluster's log file."""
+
+import logging
+import time
+from datetime import timedelta
+
+log = logging.getLogger(__name__)
+
+
+class Progress:
+    """Logs the share done, the rate and the time left, at most once in `interval` seconds."""
+
+    def __init__(self, label: str, unit: str, total: int | None = None, done: int = 0, interval: float = 15):
+        self.label, self.unit, self.total, self.interval = label, unit, total, interval
+        self.done = self._first = done
+        self._started = self._shown = time.monotonic()
+
+    @property
+    def rate(self) -> float:
+        return (self.done - self._first) / max(time.monotonic() - self._started, 1e-9)
+
+    def advance(self, amount: int = 1, note: str = "") -> None:
+        self.done += amount
+        now = time.monotonic()
+        if now - self._shown >= self.interval or self.done == self.total:
+            self._shown = now
+            log.info("%s: %s", self.label, ", ".join(filter(None, [note, self._status()])))
+
+    def _status(self) -> str:
+        rate = f"{self.rate:,.0f} {self.unit}/s"
+        if not self.total or not self.rate:
+            return f"{self.done:,} {self.unit}, {rate}"
+        left = timedelta(seconds=round(max(self.total - self.done, 0) / self.rate))
+        return f"{self.done / self.total:.0%}, {rate}, {left} left"

@@ -1,0 +1,120 @@
+"""Runs a stage's `main` as a program, with one option for each of its parameters."""
+
+import argparse
+import dataclasses
+import errno
+import inspect
+import json
+import logging
+import os
+import resource
+import sys
+import time
+import types
+import typing
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.provenance import begin_job
+
+log = logging.getLogger("anchorqa")
+
+
+def run(main: Callable[..., None]) -> None:
+    """Call `main` with the command line.
+
+    `settings` is built from JSON as the dataclass that annotates it, and `threads` is capped by the
+    CPUs at hand. Any other parameter is a scalar, a list of scalars, or `X | None`.
+    """
+    hints = typing.get_type_hints(main)
+    parameters = inspect.signature(main).parameters
+    args = vars(_parser(main, hints).parse_args())
+    settings = json.loads(args["settings"])
+    spec = sys.modules[main.__module__].__spec__
+    begin_job(spec.name if spec else main.__module__, settings, args["code"])
+    _start_logging(args["log"])
+    args["threads"] = min(args["threads"], available_cpus())
+    if "settings" in parameters:
+        args["settings"] = build(hints["settings"], settings)
+    started = time.monotonic()
+    try:
+        main(**{name: args[name] for name in parameters})
+    except Exception as error:
+        _report(error)
+        sys.exit(1)
+    log.debug("Took %.1f s and %d MB", time.monotonic() - started, _peak_memory_mb())
+
+
+def available_cpus() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def build(kind: Any, value: Any) -> Any:
+    """Turn validated JSON into the dataclasses that `kind` describes."""
+    if value is None:
+        return None
+    kind = _without_none(kind)
+    if dataclasses.is_dataclass(kind) and isinstance(kind, type):
+        hints = typing.get_type_hints(kind)
+        return kind(**{name: build(hints[name], item) for name, item in value.items()})
+    if typing.get_origin(kind) is list:
+        return [build(typing.get_args(kind)[0], item) for item in value]
+    return value
+
+
+def _without_none(kind: Any) -> Any:
+    if isinstance(kind, types.UnionType):
+        return next(option for option in typing.get_args(kind) if option is not types.NoneType)
+    return kind
+
+
+def _parser(main: Callable[..., None], hints: dict[str, Any]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=sys.modules[main.__module__].__doc__, allow_abbrev=False)
+    parser.add_argument("--settings", default="{}", help="the job's settings, as JSON")
+    parser.add_argument("--code", default="", help="the code hash to record")
+    parser.add_argument("--log", type=Path)
+    parser.add_argument("--threads", type=int, default=1)
+    for name, parameter in inspect.signature(main).parameters.items():
+        if name in ("settings", "threads"):
+            continue
+        kind = _without_none(hints[name])
+        required = parameter.default is parameter.empty
+        options: dict[str, Any] = {"type": kind, "required": required}
+        if not required:
+            options["default"] = parameter.default
+        # Snakemake writes nothing for an input that a job lacks, so these flags may stand alone.
+        if typing.get_origin(kind) is list:
+            options |= {"type": typing.get_args(kind)[0], "nargs": "*"}
+        elif kind is not hints[name]:
+            options["nargs"] = "?"
+        parser.add_argument(f"--{name.replace('_', '-')}", **options)
+    return parser
+
+
+def _start_logging(file: Path | None) -> None:
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.INFO)
+    log.addHandler(terminal)
+    log.setLevel(logging.DEBUG)
+    log.propagate = False
+    if file:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        log.addHandler(logging.FileHandler(file, encoding="utf-8"))
+    # A stage that is run with `python -m` logs under the name __main__.
+    logging.getLogger("__main__").parent = log
+
+
+def _report(error: Exception) -> None:
+    if isinstance(error, UserError):
+        log.error("Error: %s", error)
+    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        log.error("Error: the disk that holds %s is full. Free some space and run again.", Path.cwd())
+    else:
+        log.exception("The stage failed unexpectedly.")
+
+
+def _peak_memory_mb() -> int:
+    peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return peak // (2**20 if sys.platform == "darwin" else 2**10)

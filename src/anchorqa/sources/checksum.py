@@ -1,0 +1,40 @@
+"""Records a source's SHA-256, and refuses a file that lacks the configured one."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.files import write_json
+from anchorqa.runtime.stage import run
+from anchorqa.sources.opening import reading
+
+
+@dataclass(frozen=True)
+class Settings:
+    location: str
+    sha256: str | None
+
+
+def sha256_of(path: Path) -> str:
+    """The digest of a file; for a folder, of its files' names and digests."""
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.is_file())
+        listing = "".join(f"{sha256_of(file)}  {file.relative_to(path)}\n" for file in files)
+        return hashlib.sha256(listing.encode()).hexdigest()
+    with reading(path), path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def main(settings: Settings, file: Path, output: Path, keys: str) -> None:
+    found = sha256_of(file)
+    if settings.sha256 not in (None, found):
+        raise UserError(
+            f"{file} has SHA-256 {found}, but the config expects {settings.sha256}. "
+            f"Fetch the file again, or correct sha256 in {keys}."
+        )
+    write_json(output, {"location": settings.location, "sha256": found}, version=1)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,112 @@
+"""Downloads a URL, resuming after a fault. The file gets its name only when it is whole."""
+
+import logging
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import requests
+from urllib3.exceptions import NewConnectionError
+
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.progress import Progress
+from anchorqa.runtime.stage import run
+from anchorqa.sources.checksum import sha256_of
+
+log = logging.getLogger(__name__)
+
+# Wikimedia refuses clients that do not say what they are.
+USER_AGENT = "anchorqa/0.1 (research workflow for question answering; downloads each dump once) requests"
+ATTEMPTS = 6
+TRANSIENT = {408, 429, 500, 502, 503, 504}
+
+
+@dataclass(frozen=True)
+class Settings:
+    url: str
+
+
+def download(
+    url: str, output: Path, sha256: str | None = None, timeout: float = 60, pause: float = 2
+) -> None:
+    """Fetch `url` to `output`. What has arrived is kept for the next attempt, in this run or a later one."""
+    output.parent.mkdir(parents=True, exist_ok=True)
+    partial = output.with_name(f".partial.{output.name}")
+    validator = output.with_name(f".validator.{output.name}")
+    failures = 0
+    while True:
+        before = _size(partial)
+        try:
+            _transfer(url, partial, validator, timeout)
+            break
+        except requests.RequestException as error:
+            failures = 1 if _size(partial) > before else failures + 1
+            if failures == ATTEMPTS or not _is_transient(error, started=before > 0):
+                raise UserError(f"could not download {url}: {_cause(error)}.") from None
+            wait = _retry_after(error) or pause * 2 ** (failures - 1)
+            log.warning("%s: %s. Trying again in %.0f s.", url, _cause(error), wait)
+            time.sleep(wait)
+    validator.unlink(missing_ok=True)
+    if sha256 and (found := sha256_of(partial)) != sha256:
+        partial.unlink()
+        raise UserError(f"{url} arrived with SHA-256 {found}, not {sha256}.")
+    partial.replace(output)
+
+
+def _transfer(url: str, partial: Path, validator: Path, timeout: float) -> None:
+    headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
+    if _size(partial) and _size(validator):
+        # With If-Range, a server whose file has changed since sends all of the new one.
+        headers |= {"Range": f"bytes={_size(partial)}-", "If-Range": validator.read_text()}
+    with requests.get(url, headers=headers, stream=True, timeout=(min(timeout, 10), timeout)) as response:
+        if response.status_code == 416 and "Range" in headers:
+            partial.unlink()
+            return _transfer(url, partial, validator, timeout)
+        response.raise_for_status()
+        with partial.open("ab" if response.status_code == 206 else "wb") as file:
+            validator.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified", ""))
+            length = response.headers.get("Content-Length")
+            progress = Progress(url, "bytes", file.tell() + int(length) if length else None, file.tell())
+            for chunk in response.iter_content(2**16):
+                progress.advance(file.write(chunk))
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def _is_unreachable(error: requests.RequestException) -> bool:
+    reason = getattr(error.args[0], "reason", None) if error.args else None
+    refusals = (requests.ConnectTimeout, requests.exceptions.ProxyError, requests.exceptions.SSLError)
+    return isinstance(reason, NewConnectionError) or isinstance(error, refusals)
+
+
+def _is_transient(error: requests.RequestException, started: bool) -> bool:
+    if error.response is not None:
+        return error.response.status_code in TRANSIENT
+    # With no network at all, waiting would only delay the message.
+    return started or not _is_unreachable(error)
+
+
+def _cause(error: requests.RequestException) -> str:
+    if error.response is not None:
+        return f"the server answered {error.response.status_code} {error.response.reason}"
+    return "the host cannot be reached" if _is_unreachable(error) else "the transfer broke off"
+
+
+def _retry_after(error: requests.RequestException) -> int | None:
+    seconds = "" if error.response is None else error.response.headers.get("Retry-After", "")
+    return min(int(seconds), 600) if seconds.isdecimal() else None
+
+
+def main(settings: Settings, output: Path, keys: str, sha256: str | None = None) -> None:
+    try:
+        download(settings.url, output, sha256)
+    except UserError as error:
+        raise UserError(
+            f"{error} To use a local copy or another address, set {keys} in the config."
+        ) from None
+
+
+if __name__ == "__main__":
+    run(main)
