@@ -120,10 +120,10 @@ A nail, a wire and one [[Electrochemical cell|cell]] joined in a [[Electric circ
       <id>1005</id>
       <model>wikitext</model>
       <format>text/x-wiki</format>
-      <text bytes="426" xml:space="preserve">An '''electric current''' is a flow of electric charge. In a [[metal]] wire the moving charges are [[electron]]s. Current is measured in amperes with an instrument called an ammeter.
+      <text bytes="454" xml:space="preserve">An '''electric current''' is a flow of electric charge. In a [[metal]] wire the moving charges are [[electron]]s. Current is measured in amperes with an instrument called an ammeter.
 
 == Effects ==
-A current passes easily through a [[Electrical conductor|conductor]] but hardly at all through an [[insulator]]. It can give off [[heat]] and [[light]] or work an [[electromagnet]].
+A current passes easily through a [[Electrical conductor|conductor]] but hardly at all through an [[insulator]]. It can give off [[heat]] and [[light]], make [[sound]] in a buzzer or work an [[electromagnet]].
 
 [[Category:Electricity]]
 [[Category:Physics]]</text>
