@@ -28,10 +28,9 @@ async def _unpack(settings: Settings, prefix: Path) -> None:
         [f"{settings.package} {settings.version}"],
         virtual_packages=rattler.VirtualPackage.detect(),
     )
-    # The model's dependencies are pip's business, and Java's serve only fonts and windows, but for zlib.
-    for record in records:
-        if record.name.normalized in (settings.package, "libzlib"):
-            await download_and_extract(rattler.Client(), str(record.url), prefix, record.sha256)
+    # The model's dependencies are pip's business, and Java's serve fonts and windows.
+    record = next(record for record in records if record.name.normalized == settings.package)
+    await download_and_extract(rattler.Client(), str(record.url), prefix, record.sha256)
 
 
 def fetch(settings: Settings, output: Path) -> None:

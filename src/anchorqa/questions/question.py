@@ -1,0 +1,95 @@
+"""A question as a file gives it, and the checks it passes on its way into the table."""
+
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any
+
+from anchorqa.runtime.errors import UserError
+
+MAX_OPTIONS = 26
+MAX_CHARACTERS = 100_000
+
+
+@dataclass(frozen=True)
+class Draft:
+    place: str
+    id: Any
+    question: Any
+    options: Any
+    labels: Any = None
+    answer: Any = None
+    passage: Any = None
+    group: str | None = None
+
+
+def check(draft: Draft, number: int) -> dict[str, Any]:
+    """The table row for the `number`th question of its file, which is also its id if it has none."""
+    try:
+        options = _options(draft.options)
+        labels = _labels(draft.labels, len(options))
+        return {
+            "id": _optional(draft.id, "the id") or str(number),
+            "question": _required(draft.question, "the question"),
+            "options": options,
+            "labels": labels,
+            "answer": _answer(_optional(draft.answer, "the answer"), labels, options),
+            "passage": _optional(draft.passage, "the passage"),
+            "group": draft.group,
+        }
+    except ValueError as error:
+        raise UserError(f"{draft.place}: {error}") from None
+
+
+def _optional(value: Any, what: str) -> str | None:
+    if value is None:
+        return None
+    if not isinstance(value, str | int | float):
+        raise ValueError(f"{what} is a {type(value).__name__}. Write it as text.")
+    text = str(value).replace("\r\n", "\n").strip()
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(f"{what} has {len(text):,} characters. Shorten it to {MAX_CHARACTERS:,}.")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise ValueError(f"{what} holds half of a surrogate pair. Remove or complete it.") from None
+    return text or None
+
+
+def _required(value: Any, what: str) -> str:
+    if text := _optional(value, what):
+        return text
+    raise ValueError(f"{what} is empty or missing. Add it, or remove the question.")
+
+
+def _options(options: Any) -> list[str]:
+    if not isinstance(options, list):
+        raise ValueError("the options are missing, or are no list. Give a list of them.")
+    if not 2 <= len(options) <= MAX_OPTIONS:
+        raise ValueError(f"the question has {len(options)} option(s). Give 2 to {MAX_OPTIONS}.")
+    if None in options:
+        raise ValueError(f"option {options.index(None) + 1} has no text. Add it, or remove the option.")
+    # An empty option is kept: RACE has some.
+    return [_optional(option, "an option") or "" for option in options]
+
+
+def _labels(given: Any, count: int) -> list[str]:
+    if given is None:
+        return list(ascii_uppercase[:count])
+    if not isinstance(given, list) or len(given) != count:
+        raise ValueError(f"the question has {count} options. Give a list of as many labels.")
+    labels = [_required(label, "an option's label") for label in given]
+    if len(set(labels)) < count or any(";" in label for label in labels):
+        raise ValueError(f"the labels are {', '.join(labels)}. Make them distinct, and free of ';'.")
+    return labels
+
+
+def _answer(key: str | None, labels: list[str], options: list[str]) -> str | None:
+    if key is None or key in labels:
+        return key
+    matches = [label for label in labels if label.casefold() == key.casefold()]
+    # A number could as well be a position, counted from 0 or from 1.
+    if not matches and not (key.isdecimal() and int(key) <= len(options)):
+        matches = [label for label, option in zip(labels, options, strict=True) if option == key]
+    if len(matches) != 1:
+        raise ValueError(f"the answer '{key}' is no label of this question. Use one of {', '.join(labels)}.")
+    return matches[0]

@@ -1,0 +1,90 @@
+"""Fixtures that more than one stage group needs. Heavy libraries are imported where they are used."""
+
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import settings
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cuda"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("needs a CUDA GPU")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(os.environ.get("ANCHORQA_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip(f"the real data sets are not in {folder}; set ANCHORQA_DATA")
+    return folder
+
+
+def snakemake(directory, *arguments):
+    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--directory", directory]
+    return subprocess.run(
+        [*map(str, [*command, *arguments]), "--cores", "2"],
+        cwd=ROOT,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+
+
+def fetched(target):
+    """What the workflow's own rule fetches, kept in the checkout from one test run to the next."""
+    if not (ROOT / target).exists():
+        done = snakemake(ROOT, target)
+        assert done.returncode == 0, done.stdout
+    return ROOT / target
+
+
+@pytest.fixture(scope="session")
+def spacy_model():
+    return fetched("resources/spacy/en_core_web_sm")
+
+
+@pytest.fixture(scope="session")
+def java_home():
+    return fetched("resources/java")
+
+
+@dataclass
+class Outcome:
+    code: int
+    text: str
+
+    @property
+    def jobs(self):
+        """The number of jobs planned for each rule."""
+        table = self.text.partition("Job stats:")[2].partition("\ntotal")[0]
+        return {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
+
+
+@pytest.fixture(scope="session")
+def run_workflow(java_home, spacy_model):
+    """Run Snakemake in `directory`, with `configfiles` and then the dict `config` over the defaults."""
+
+    def run(directory, *arguments, config=None, configfiles=(), check=True):
+        overlay = Path(directory) / "overlay.yaml"
+        overlay.parent.mkdir(parents=True, exist_ok=True)
+        tools = {"java_home": str(java_home), "spacy_model": str(spacy_model)}
+        overlay.write_text(yaml.safe_dump(tools | (config or {}), sort_keys=False))
+        done = snakemake(directory, *arguments, "--configfile", *configfiles, overlay)
+        assert done.returncode == 0 or not check, done.stdout
+        return Outcome(done.returncode, done.stdout)
+
+    return run
