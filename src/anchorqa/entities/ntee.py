@@ -1,0 +1,147 @@
+"""NTEE (Yamada et al. 2017): tunes word and entity vectors so that an abstract predicts its entities."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from anchorqa.entities.descriptions import Descriptions, describe
+from anchorqa.entities.lookup import Projection
+from anchorqa.entities.storing import Vectors, load_vectors, normalise, write_projection, write_vectors
+from anchorqa.runtime.progress import Progress
+from anchorqa.runtime.stage import run
+from anchorqa.runtime.tables import read_record, read_rows
+from anchorqa.wikipedia.schema import ARTICLES
+
+
+@dataclass(frozen=True)
+class Settings:
+    epochs: int
+    negatives: int
+    batch_size: int
+    max_words: int
+    rate: float
+    projection_rate: float
+    centre: bool
+    seed: int
+
+
+class Embedding:
+    """A matrix that is trained in place, a few rows at a time.
+
+    Its optimiser is Adagrad with one sum for each row. The authors' RMSprop would double the
+    memory, and visit all rows at each step.
+    """
+
+    def __init__(self, matrix: np.ndarray, rate: float):
+        self._matrix, self._rate = torch.from_numpy(matrix), rate
+        self._squares = torch.ones(len(matrix))
+
+    def gather(self, rows: np.ndarray) -> tuple[Tensor, Tensor]:
+        """The distinct rows that the next `step` will update, and the place of each of `rows` among them."""
+        self._rows, places = map(torch.from_numpy, np.unique(rows, return_inverse=True))
+        self._vectors = self._matrix.index_select(0, self._rows).requires_grad_()
+        return self._vectors, places
+
+    def step(self) -> None:
+        gradient = self._vectors.grad
+        assert gradient is not None
+        self._squares[self._rows] += gradient.square().sum(dim=1)
+        scale = -self._rate * self._squares[self._rows].rsqrt()
+        self._matrix.index_add_(0, self._rows, gradient * scale[:, None])
+
+
+def losses(texts: Tensor, entities: Tensor, owners: Tensor, right: Tensor, drawn: Tensor) -> Tensor:
+    """The softmax cross-entropy of each entity `right[i]` for the text `owners[i]`.
+
+    Its rivals are the row of `drawn` for that text, less the entity itself.
+    """
+    own = (texts.index_select(0, owners) * entities.index_select(0, right)).sum(dim=1)
+    rivals = (functional.embedding(drawn, entities) * texts[:, None]).sum(dim=2).index_select(0, owners)
+    rivals = rivals.masked_fill(drawn[owners] == right[:, None], -torch.inf)
+    return torch.cat([own[:, None], rivals], dim=1).logsumexp(dim=1) - own
+
+
+class Model:
+    def __init__(self, words: np.ndarray, entities: np.ndarray, settings: Settings):
+        self.words, self.entities = Embedding(words, settings.rate), Embedding(entities, settings.rate)
+        self.weights = torch.eye(words.shape[1], requires_grad=True)
+        self.bias = torch.zeros(words.shape[1], requires_grad=True)
+        self._optimiser = torch.optim.RMSprop([self.weights, self.bias], settings.projection_rate, alpha=0.9)
+
+    def encode(self, word_rows: np.ndarray, owners: np.ndarray) -> Tensor:
+        """W·s/‖s‖ + b for each text, where `owners` says which text each word belongs to."""
+        vectors, places = self.words.gather(word_rows)
+        starts = torch.from_numpy(np.flatnonzero(np.diff(owners, prepend=-1)))
+        sums = functional.embedding_bag(places, vectors, starts, mode="sum")
+        return functional.linear(functional.normalize(sums), self.weights, self.bias)
+
+    def learn(self, examples: Descriptions, batch: np.ndarray, drawn: np.ndarray) -> float:
+        """Take one step, and return the mean loss before it."""
+        texts = self.encode(*examples.words.take(batch))
+        right, owners = examples.entities.take(batch)
+        vectors, places = self.entities.gather(np.concatenate([right, drawn.ravel()]))
+        right_places, drawn_places = places.split([len(right), drawn.size])
+        loss = losses(texts, vectors, torch.from_numpy(owners), right_places, drawn_places.view(drawn.shape))
+        self._optimiser.zero_grad()
+        loss.sum().backward()
+        for trained in (self.words, self.entities, self._optimiser):
+            trained.step()
+        return loss.mean().item()
+
+
+def train(words: np.ndarray, entities: np.ndarray, examples: Descriptions, settings: Settings) -> Projection:
+    """Tune both matrices in place, and return W and b."""
+    model, random = Model(words, entities, settings), np.random.default_rng(settings.seed)
+    progress = Progress("NTEE", "abstracts", settings.epochs * len(examples.words))
+    for _ in range(settings.epochs):
+        order = random.permutation(len(examples.words))
+        for start in range(0, len(order), settings.batch_size):
+            batch = order[start : start + settings.batch_size]
+            drawn = random.integers(len(entities), size=(len(batch), settings.negatives))
+            progress.advance(len(batch), f"loss {model.learn(examples, batch, drawn):.2f}")
+    return Projection(model.weights.detach().numpy(), model.bias.detach().numpy())
+
+
+def starting_point(words: Vectors, entities: Vectors, titles: list[str], centre: bool) -> Vectors:
+    """Unit vectors for the entities that have one, and zeros for the rest of `titles`."""
+    for matrix in (words.matrix, entities.matrix):
+        # Skip-gram's vectors share a direction, which would make every text resemble every entity.
+        if centre and len(matrix) > 1:
+            matrix -= matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
+    return Vectors(
+        titles, np.pad(normalise(entities.matrix), [(0, len(titles) - len(entities.keys)), (0, 0)])
+    )
+
+
+def main(
+    settings: Settings,
+    articles: Path,
+    initial_words: Path,
+    initial_entities: Path,
+    words: Path,
+    entities: Path,
+    projection: Path,
+    threads: int,
+) -> None:
+    torch.set_num_threads(threads)
+    size = read_record(initial_words)["counts"]["dimensions"]
+    word_vectors, entity_vectors = load_vectors(initial_words, size), load_vectors(initial_entities, size)
+    learnt = Projection(np.eye(size, dtype=np.float32), np.zeros(size, np.float32))
+    counts: dict[str, int] = {}
+    if settings.epochs:
+        rows = read_rows(articles, ARTICLES, ["title", "text", "abstract_end", "links"])
+        examples = describe(rows, word_vectors.keys, entity_vectors.keys, settings.max_words)
+        counts = {**examples.counts, "from_abstracts_alone": len(examples.titles) - len(entity_vectors.keys)}
+        entity_vectors = starting_point(word_vectors, entity_vectors, examples.titles, settings.centre)
+        learnt = train(word_vectors.matrix, entity_vectors.matrix, examples, settings)
+    write_vectors(words, word_vectors)
+    write_vectors(entities, entity_vectors, counts)
+    write_projection(projection, learnt)
+
+
+if __name__ == "__main__":
+    run(main)
