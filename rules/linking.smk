@@ -1,0 +1,203 @@
+from anchorqa.plan.linking import TABLE_ARGUMENTS, Linkers, linker_tables, wiki_table
+from anchorqa.plan.wikis import HELD_OUT
+
+linkers = Linkers(cfg)
+
+
+rule mentions:
+    input:
+        questions="results/questions/{dataset}/{split}.parquet",
+        model=lambda w: sources.spacy_model(),
+    output:
+        "results/mentions/{dataset}/{split}.parquet",
+    log:
+        "logs/mentions/{dataset}/{split}.log",
+    conda:
+        ENV
+    resources:
+        mem_mb=2000,
+        runtime=60,
+    params:
+        settings=no_settings,
+        code=code("linking.mentions"),
+    shell:
+        stage(
+            "linking.mentions", "--questions {input.questions:q} --model {input.model:q} --output {output:q}"
+        )
+
+
+rule link:
+    input:
+        unpack(lambda w: linker_tables(linkers.wiki(w))),
+        mentions="results/mentions/{dataset}/{split}.parquet",
+    output:
+        "results/links/{linker}/{dataset}/{split}.parquet",
+    log:
+        "logs/links/{linker}/{dataset}/{split}.log",
+    wildcard_constraints:
+        linker=linkers.pattern("built-in"),
+    conda:
+        ENV
+    resources:
+        mem_mb=2000,
+        runtime=60,
+    params:
+        settings=lambda w: linkers.settings(w),
+        code=code("linking.link"),
+    shell:
+        stage("linking.link", TABLE_ARGUMENTS, "--mentions {input.mentions:q} --output {output:q}")
+
+
+rule link_with_function:
+    input:
+        mentions="results/mentions/{dataset}/{split}.parquet",
+        abstracts=lambda w: wiki_table(linkers.wiki(w), "abstracts"),
+        reads=lambda w: linkers.reads(w),
+    output:
+        "results/links/{linker}/{dataset}/{split}.parquet",
+    log:
+        "logs/links/{linker}/{dataset}/{split}.log",
+    wildcard_constraints:
+        linker=linkers.pattern("function"),
+    conda:
+        ENV
+    resources:
+        mem_mb=4000,
+        runtime=240,
+    params:
+        settings=lambda w: settings(function=linkers.entry(w).function, options=linkers.entry(w).options),
+        code=lambda w: linkers.function_code(w),
+    shell:
+        stage(
+            "linking.function",
+            "--mentions {input.mentions:q} --abstracts {input.abstracts:q} --reads {input.reads:q}",
+            "--output {output:q}",
+        )
+
+
+rule link_from_table:
+    input:
+        table=lambda w: sources.file(linkers.entry(w).table),
+        checked=lambda w: sources.checked(linkers.entry(w).table),
+        questions="results/questions/{dataset}/{split}.parquet",
+        abstracts=lambda w: wiki_table(linkers.wiki(w), "abstracts"),
+    output:
+        "results/links/{linker}/{dataset}/{split}.parquet",
+    log:
+        "logs/links/{linker}/{dataset}/{split}.log",
+    wildcard_constraints:
+        linker=linkers.pattern("table"),
+    conda:
+        ENV
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        settings=lambda w: settings(member=linkers.entry(w).table.member, dataset=w.dataset, split=w.split),
+        code=code("linking.table"),
+    shell:
+        stage(
+            "linking.table",
+            "--table {input.table:q} --questions {input.questions:q} --abstracts {input.abstracts:q}",
+            "--output {output:q}",
+        )
+
+
+rule mark_pages:
+    input:
+        pages="results/wikipedia/{name}.heldout/heldout.parquet",
+        model=lambda w: sources.spacy_model(),
+    output:
+        "results/linking/{name}.heldout.parquet",
+    log:
+        "logs/linking/{name}.heldout.log",
+    conda:
+        ENV
+    resources:
+        mem_mb=3000,
+        runtime=120,
+    params:
+        settings=no_settings,
+        code=code("linking.assessment.mark_pages"),
+    shell:
+        stage(
+            "linking.assessment.mark_pages",
+            "--pages {input.pages:q} --model {input.model:q} --output {output:q}",
+        )
+
+
+rule evaluate_linker:
+    input:
+        unpack(lambda w: linker_tables(w.name + HELD_OUT)),
+        marked="results/linking/{name}.heldout.parquet",
+    output:
+        "results/linking/{linker}/{name}/heldout.json",
+    log:
+        "logs/linking/{linker}/{name}/heldout.log",
+    wildcard_constraints:
+        linker=NAME,
+    conda:
+        ENV
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        settings=lambda w: linkers.settings(w),
+        code=code("linking.assessment.heldout"),
+    shell:
+        stage("linking.assessment.heldout", TABLE_ARGUMENTS, "--marked {input.marked:q} --output {output:q}")
+
+
+rule mark_gold:
+    input:
+        gold=lambda w: sources.file(linkers.gold(w)),
+        checked=lambda w: sources.checked(linkers.gold(w)),
+        model=lambda w: sources.spacy_model(),
+    output:
+        "results/linking/{linker}/{gold}.parquet",
+    log:
+        "logs/linking/{linker}/{gold}.log",
+    wildcard_constraints:
+        linker=NAME,
+        gold=NAME,
+    conda:
+        ENV
+    resources:
+        mem_mb=2000,
+        runtime=60,
+    params:
+        settings=lambda w: settings(member=linkers.gold(w).member),
+        code=code("linking.assessment.mark_gold"),
+    shell:
+        stage(
+            "linking.assessment.mark_gold",
+            "--gold {input.gold:q} --model {input.model:q} --output {output:q}",
+        )
+
+
+rule evaluate_linker_on_gold:
+    input:
+        unpack(lambda w: linker_tables(w.name)),
+        abstracts="results/wikipedia/{name}/abstracts.parquet",
+        marked="results/linking/{linker}/{gold}.parquet",
+    output:
+        "results/linking/{linker}/{name}/gold/{gold}.json",
+    log:
+        "logs/linking/{linker}/{name}/gold/{gold}.log",
+    wildcard_constraints:
+        linker=NAME,
+        gold=NAME,
+    conda:
+        ENV
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        settings=lambda w: linkers.settings(w),
+        code=code("linking.assessment.gold"),
+    shell:
+        stage(
+            "linking.assessment.gold",
+            TABLE_ARGUMENTS,
+            "--abstracts {input.abstracts:q} --marked {input.marked:q} --output {output:q}",
+        )

@@ -1,0 +1,147 @@
+"""The linker: candidates by commonness, reranked by salience, similarity and coherence."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from anchorqa.entities.lookup import read_projection, read_vectors
+from anchorqa.linking.candidates import Dictionary, Mention, candidates_of, choose_spans
+from anchorqa.linking.passages import Passage, Span
+from anchorqa.linking.phrases import dictionary_key, parse
+from anchorqa.linking.signals import coherences, similarities, unit
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+
+@dataclass(frozen=True)
+class Weights:
+    commonness: float
+    salience: float
+    similarity: float
+    coherence: float
+
+
+@dataclass(frozen=True)
+class Settings:
+    weights: Weights
+    floor: float
+    candidates: int
+    smoothing: float
+    ignore: list[str]
+
+
+class Tables(NamedTuple):
+    anchors: Path
+    words: Path
+    entities: Path
+    projection: Path
+    line: Path
+
+    @classmethod
+    def of_run(cls, results: Path, wiki: str) -> "Tables":
+        vectors = (results / "entities" / wiki / f"{name}.parquet" for name in cls._fields[1:])
+        return cls(results / "wikipedia" / wiki / "anchors.parquet", *vectors)
+
+
+class Link(NamedTuple):
+    """A candidate of a mention. At most one of a mention's candidates is `linked`."""
+
+    mention: str
+    start: int
+    end: int
+    title: str
+    score: float
+    linked: bool
+    commonness: float
+    salience: float
+    similarity: float
+    coherence: float
+
+
+class Linker:
+    """Links batches of texts. It holds no table in memory: a batch reads the rows that it needs."""
+
+    def __init__(self, settings: Settings, tables: Tables):
+        self.settings, self.tables = settings, tables
+        self._dictionary = Dictionary(tables.anchors)
+        self._projection = read_projection(tables.projection)
+        self._ignore = frozenset(map(dictionary_key, settings.ignore))
+
+    def link_texts(self, nlp: "Language", texts: Iterable[str]) -> list[list[Link]]:
+        """The candidates in each of `texts`, which have nothing to do with one another."""
+        return self.link([[passage] for passage in parse(nlp, texts)])
+
+    def link(self, questions: Sequence[Sequence[Passage]]) -> list[list[Link]]:
+        """The candidates in each passage, mention by mention and best first.
+
+        A question is its own passage followed by its options'. An option has its question as context.
+        """
+        passages = [passage for question in questions for passage in question]
+        return self.rank(questions, self.mentions(passages))
+
+    def mentions(
+        self, passages: Sequence[Passage], given: Sequence[Sequence[Span]] | None = None
+    ) -> list[list[Mention]]:
+        """Each passage's mentions. Spans in `given` are mentions if known, and displace others."""
+        given = given or [[] for _ in passages]
+        spans = [span for group in [*given, *(passage.spans for passage in passages)] for span in group]
+        anchors = self._dictionary.read(form for span in spans for form in span.forms)
+        found = []
+        for passage, fixed in zip(passages, given, strict=True):
+            chosen = choose_spans(passage, anchors, self._ignore)
+            free = [span for span in chosen if not any(span.overlaps(it.start, it.end) for it in fixed)]
+            mentions = [
+                Mention(
+                    span,
+                    candidates_of(span.forms, anchors, self.settings.candidates, self.settings.smoothing),
+                )
+                for span in sorted([*fixed, *free], key=lambda span: span.start)
+            ]
+            found.append([mention for mention in mentions if mention.candidates])
+        return found
+
+    def rank(
+        self, questions: Sequence[Sequence[Passage]], mentions: Sequence[Sequence[Mention]]
+    ) -> list[list[Link]]:
+        """Score the candidates of `mentions`, which has an entry for each passage of each question."""
+        titles = {it.title for group in mentions for mention in group for it in mention.candidates}
+        entities, line = _unit_vectors(self.tables.entities, titles), _unit_vectors(self.tables.line, titles)
+        vocabulary = (word for question in questions for passage in question for word in passage.words)
+        words = read_vectors(self.tables.words, vocabulary)
+        links: list[list[Link]] = []
+        for question in questions:
+            first = len(links)
+            for place, passage in enumerate(question):
+                own, around = mentions[first + place], mentions[first] if place else []
+                context = passage.words + question[0].words if place else passage.words
+                similarity = similarities(own, context, words, entities, self._projection)
+                signals = zip(own, similarity, coherences(own, around, line), strict=True)
+                links.append([link for each in signals for link in self._decide(passage.text, *each)])
+        return links
+
+    def _decide(
+        self, text: str, mention: Mention, similarity: list[float], coherence: list[float]
+    ) -> list[Link]:
+        span, weights = mention.span, self.settings.weights
+        links = []
+        for candidate, similar, coherent in zip(mention.candidates, similarity, coherence, strict=True):
+            score = (
+                weights.commonness * candidate.commonness
+                + weights.salience * candidate.salience
+                + weights.similarity * similar
+                + weights.coherence * coherent
+            )
+            place = (text[span.start : span.end], span.start, span.end)
+            signals = (candidate.commonness, candidate.salience, similar, coherent)
+            links.append(Link(*place, candidate.title, score, False, *signals))
+        # The sort is stable, so a tie goes to the commoner candidate.
+        best, *others = sorted(links, key=lambda link: -link.score)
+        return [best._replace(linked=best.score >= self.settings.floor), *others]
+
+
+def _unit_vectors(path: Path, titles: set[str]) -> dict[str, np.ndarray]:
+    return {title: unit(vector) for title, vector in read_vectors(path, titles).items()}
