@@ -86,7 +86,9 @@ def _phrase_spans(doc: "Doc") -> Iterator[tuple[int, int]]:
 
 def _in_phrase(doc: "Doc") -> list[bool]:
     # The chunker drops nouns where the parse fails, and stops before "of", as in "speed of light".
-    inside = [token.pos_ in _MODIFIERS or token.lower_ in ("of", "-", "'s", "’s") for token in doc]
+    inside = [token.pos_ in _MODIFIERS or token.lower_ in ("-", "'s", "’s") for token in doc]
+    for token in doc[1:]:
+        inside[token.i] |= token.lower_ == "of" and doc[token.i - 1].pos_ in _NOUNS
     for chunk in doc.noun_chunks:
         inside[chunk.start : chunk.end] = [True] * len(chunk)
     return inside

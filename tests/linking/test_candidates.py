@@ -1,0 +1,50 @@
+import pyarrow.parquet as pq
+import pytest
+
+from anchorqa.linking.candidates import Anchor, Dictionary, candidates_of
+
+
+def commonness(forms, anchors, limit=10, smoothing=0):
+    return {it.title: it.commonness for it in candidates_of(forms, anchors, limit, smoothing)}
+
+
+def test_a_mention_is_read_whole_across_row_groups(tables):
+    found = Dictionary(tables.anchors).read(["mercury", "aardvark", "zebra", "irony"])
+    assert {mention: [row.uses for row in rows] for mention, rows in found.items()} == {"mercury": [6, 3, 1]}
+
+
+def test_only_the_row_groups_needed_are_read(tables, monkeypatch):
+    read, original = [], pq.ParquetFile.read_row_group
+
+    def spy(file, group, *arguments, **options):
+        read.append(group)
+        return original(file, group, *arguments, **options)
+
+    monkeypatch.setattr(pq.ParquetFile, "read_row_group", spy)
+    Dictionary(tables.anchors).read(["magnet"])
+    assert read == [1]
+
+
+def test_salience_is_renormalised_over_the_candidates_kept(tables):
+    anchors = Dictionary(tables.anchors).read(["mercury"])
+    element, planet = candidates_of(["mercury"], anchors, limit=2, smoothing=0)
+    assert (element.commonness, planet.commonness) == pytest.approx((0.6, 0.3))
+    assert (element.salience, planet.salience) == pytest.approx((2 / 3, 1 / 3))
+
+
+def test_anchors_that_reach_no_article_lower_commonness(tables):
+    assert commonness(["iron"], Dictionary(tables.anchors).read(["iron"])) == pytest.approx({"Iron": 0.8})
+
+
+def test_smoothing_doubts_a_single_anchor():
+    assert commonness(["x"], {"x": [Anchor("X", 1, 1.0, 0.1)]}, smoothing=3) == {"X": 0.25}
+
+
+def test_the_singular_outvotes_a_stray_plural_anchor():
+    anchors = {"rocks": [Anchor("Rocks (album)", 1, 1.0, 0.1)], "rock": [Anchor("Rock", 500, 1.0, 0.1)]}
+    assert commonness(["rocks", "rock"], anchors) == pytest.approx({"Rock": 10 / 11, "Rocks (album)": 1 / 11})
+
+
+def test_a_plural_with_a_meaning_of_its_own_keeps_it():
+    anchors = {"glasses": [Anchor("Glasses", 40, 1.0, 0.1)], "glass": [Anchor("Glass", 500, 1.0, 0.1)]}
+    assert commonness(["glasses", "glass"], anchors) == pytest.approx({"Glasses": 0.8, "Glass": 0.2})
