@@ -1,19 +1,154 @@
+# The real data sets at laptop scale, and the bundled sample. Lay your own file over this one with
+# --configfile; maps are merged key by key. docs/configuration.md lists every key.
+#
+# A SOURCE is a path, a URL, or a map: {path or url, sha256, member}. An overlay replaces it whole.
+
+data_dir: .        # where relative paths of sources start
+java_home: null    # a Java 21 or later of your own; null fetches one
+spacy_model: null  # a folder with a spaCy English pipeline of your own; null fetches en_core_web_sm
+
 wikis:
   default:
-    dump: [https://dumps.wikimedia.org/simplewiki/latest/simplewiki-latest-pages-articles.xml.bz2]
+    dump:  # SOURCEs of MediaWiki XML; of a title that comes twice, the first wins
+      - https://dumps.wikimedia.org/simplewiki/latest/simplewiki-latest-pages-articles.xml.bz2
   sample:
     dump: [bundled:sample/wiki.xml]
+
+corpora:
+  arc:
+    files:  # SOURCEs with a sentence a line
+      - &arc
+        url: https://ai2-public-datasets.s3.amazonaws.com/arc/ARC-V1-Feb2018.zip
+        sha256: 6d2d5ab50b2ceec6ba5f79c921be77cf2de712ea25a2b3f4fff3acc101cecfa0
+        member: ARC-V1-Feb2018-2/ARC_Corpus.txt
+    k1: 1.2  # BM25's saturation of term frequency
+    b: 0.75  # BM25's length normalisation
+  openbook:
+    files:
+      - &openbookqa
+        url: https://s3-us-west-2.amazonaws.com/ai2-website/data/OpenBookQA-V1-Sep2018.zip
+        sha256: 82368cf05df2e3b309c17d162e10b888b4d768fad6e171e0a041954c8553be46
+        member: OpenBookQA-V1-Sep2018/Data/Main/openbook.txt
+  sample:
+    files: [bundled:sample/corpus.txt]
+
 datasets:
-  race: {train: x}
+  arc_challenge:
+    # A SOURCE for each of train, dev and test. Any may be absent.
+    train: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Challenge/ARC-Challenge-Train.jsonl}
+    dev: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Challenge/ARC-Challenge-Dev.jsonl}
+    test: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Challenge/ARC-Challenge-Test.jsonl}
+    corpora: [arc]  # searched for each question and option
+    wiki: default   # what mentions are linked to
+  arc_easy:
+    train: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Easy/ARC-Easy-Train.jsonl}
+    dev: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Easy/ARC-Easy-Dev.jsonl}
+    test: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Easy/ARC-Easy-Test.jsonl}
+    corpora: [arc]
+    wiki: default
+  openbookqa:
+    train: {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/train.jsonl}
+    dev: {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/dev.jsonl}
+    test: {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/test.jsonl}
+    corpora: [arc, openbook]
+    wiki: default
+  race:  # for non-commercial research only
+    train: &race
+      url: http://www.cs.cmu.edu/~glai1/data/race/RACE.tar.gz
+      sha256: b2769cc9fdc5c546a693300eb9a966cec6870bd349fbc44ed5225f8ad33006e5
+      member: RACE/train
+    dev: {<<: *race, member: RACE/dev}
+    test: {<<: *race, member: RACE/test}
   sample:
     train: bundled:sample/train.jsonl
     dev: bundled:sample/dev.jsonl
     test: bundled:sample/test.jsonl
+    corpora: [sample]
     wiki: sample
-  arc_challenge: {train: x, wiki: default}
-  arc_easy: {train: x, wiki: default}
-  openbookqa: {train: x, wiki: default}
+  sample_passages:
+    train: bundled:sample/passages.train.jsonl
+    dev: bundled:sample/passages.dev.jsonl
+
 linkers:
   default: {}
+
 evidence:
-  retrieved: {}
+  retrieved:
+    k: 50              # sentences for each option
+    extra_corpora: []  # searched beside the data set's own
+    linker: null       # null adds no abstracts
+  linked:
+    k: 50
+    linker: default
+    wiki: null           # null is the data set's own
+    max_abstracts: null  # for each option; null is all that were linked
+    budget: shared       # or append: abstracts follow the sentences, and the end is cut
+    abstract_share: 0.5  # of the room for evidence; what one side leaves unused goes to the other
+
+# Each reader starts from these.
+reader_defaults:
+  kind: encoder                               # or gpt, or bm25
+  model: cross-encoder/ms-marco-MiniLM-L6-v2  # a Hub id or a folder
+  revision: null                              # of a Hub model; null is the newest when it is first fetched
+  evidence: retrieved                         # an entry of `evidence`
+  order: qo|d                                 # of document, question and option; | ends the first segment
+  max_length: 128                             # tokens for each option
+  first_stage:                                # training before the target's; null skips it
+    train_on: [race]                          # its data sets
+    max_questions: 1500                       # a seeded sample of each; null is all
+    max_dev_questions: 200                    # scored after each epoch; null is all
+    epochs: 1                                 # passes over those questions
+  train_on: null                              # data sets of the second stage; null is the one being answered
+  drop: {}                                    # the share of a data set's questions to leave out
+  max_questions: null                         # a seeded sample of each data set; null is all
+  max_dev_questions: 200                      # of each data set, scored after each epoch; null is all
+  epochs: 1                                   # 0 skips the second stage
+  batch_size: 16                              # questions for each update
+  learning_rate: 5.0e-5                       # the peak
+  warmup: 0.1                                 # the share of updates over which the rate rises
+  weight_decay: 0.01                          # AdamW's, on matrices
+  clip: 1.0                                   # the largest gradient norm
+  keep: last                                  # or best: the epoch with the best dev accuracy
+  precision: auto                             # bf16 where the hardware has it; or bf16, or fp32
+  highlight: false                            # GPT's highlighting strategy
+  lm_weight: 0                                # of GPT's language-model loss
+  seed: 0                                     # of the second stage
+
+readers:
+  bm25: {kind: bm25}
+  retrieved:
+    train_on: &pooled [arc_challenge, arc_easy, openbookqa]
+  linked:
+    evidence: linked
+    train_on: *pooled
+  sample_retrieved: &sample
+    first_stage: {train_on: [sample_passages]}
+    epochs: 2
+    batch_size: 8
+  sample_linked: {<<: *sample, evidence: linked}
+
+ensembles:
+  arc_challenge:
+    dataset: arc_challenge  # the questions to answer
+    members: &members       # readers, each with the weight of its logits
+      - {reader: retrieved, weight: 1}
+      - {reader: linked, weight: 1}
+    collapsed: exclude      # or include: what becomes of a member that stayed at chance
+  arc_easy: {dataset: arc_easy, members: *members}
+  openbookqa: {dataset: openbookqa, members: *members}
+  sample:
+    dataset: sample
+    members:
+      - {reader: sample_retrieved, weight: 1}
+      - {reader: sample_linked, weight: 1}
+
+# The paper's tables for a choice of readers. workflow/presets/ has examples.
+experiments: {}
+
+# Changing these reruns nothing.
+hardware:
+  micro_batch: null              # questions in one pass; null chooses. It is halved when memory runs out
+  gradient_checkpointing: false  # less memory for more time
+  compile: false                 # torch.compile
+  deterministic: false           # repeat exactly on a GPU too, at some cost in speed
+  save_minutes: 10               # between saves of a training job's progress

@@ -112,4 +112,5 @@ class Hardware(Section):
     micro_batch: PositiveInt | None = None
     gradient_checkpointing: bool = False
     compile: bool = False
+    deterministic: bool = False
     save_minutes: NonNegativeFloat = 10

@@ -1,0 +1,85 @@
+"""Streams a corpus's files into one table of sentences."""
+
+import io
+import json
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from anchorqa.retrieval.schema import SENTENCES
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.stage import run
+from anchorqa.runtime.tables import write_rows
+from anchorqa.sources.opening import plain_suffix, reading, source_files
+
+log = logging.getLogger(__name__)
+
+MAX_LINE = 1_000_000
+DAMAGED = "with bytes that are not UTF-8"
+
+
+@dataclass(frozen=True)
+class Settings:
+    members: list[str | None]
+
+
+def read_sentences(source: Path, member: str | None, counts: Counter[str]) -> Iterator[str]:
+    """A sentence for each line of text, or for each record of Pyserini's JSONL."""
+    for name, stream in source_files(source, member):
+        is_json = plain_suffix(name) in (".json", ".jsonl")
+        for place, line in _lines(stream, name):
+            sentence = _contents(line, place) if line and is_json else _unquote(line)
+            if "\ufffd" in sentence:
+                if not counts[DAMAGED]:
+                    log.warning("%s is not UTF-8, and such bytes become \ufffd. Save your own files as UTF-8.", place)
+                counts[DAMAGED] += 1
+            counts["sentences" if sentence else "dropped as blank"] += 1
+            if sentence:
+                yield sentence
+
+
+def _lines(stream: IO[bytes], name: str) -> Iterator[tuple[str, str]]:
+    # The ARC Corpus has stray bytes, which must not stop a run.
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+    with reading(name):
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 2), ""), 1):
+            place = f"{name}, line {number}"
+            if len(line) > MAX_LINE + 1:
+                raise UserError(f"{place}: over {MAX_LINE:,} characters. Put each sentence on a line of its own.")
+            if number == 1 and "\0" in line:
+                raise UserError(f"{place}: this is not UTF-8 text. Save the file as UTF-8.")
+            yield place, line.strip()
+
+
+def _contents(line: str, place: str) -> str:
+    try:
+        return json.loads(line)["contents"].strip().encode(errors="replace").decode()
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise UserError(f'{place}: expected one record such as {{"id": "1", "contents": "Ice melts."}}.') from None
+
+
+def _unquote(line: str) -> str:
+    """Undo the quotes that OpenBookQA, like a spreadsheet, puts around a whole line."""
+    inner = line[1:-1]
+    wrapped = len(line) > 1 and line[0] == line[-1] == '"' and '"' not in inner.replace('""', "")
+    return inner.replace('""', '"').strip() if wrapped else line
+
+
+def main(settings: Settings, files: list[Path], output: Path) -> None:
+    counts: Counter[str] = Counter()
+
+    def rows() -> Iterator[dict[str, str]]:
+        for file, member in zip(files, settings.members, strict=True):
+            before = counts["sentences"]
+            yield from ({"text": sentence} for sentence in read_sentences(file, member, counts))
+            if counts["sentences"] == before:
+                raise UserError(f"{file} holds no sentences. Add some, or remove it from the corpus.")
+
+    write_rows(output, SENTENCES, rows(), counts, group_size=50_000)
+
+
+if __name__ == "__main__":
+    run(main)

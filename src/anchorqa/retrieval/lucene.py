@@ -1,0 +1,134 @@
+"""The only module that speaks to Java: Lucene, through the Anserini jar that Pyserini ships.
+
+`pyserini.search.lucene` is not imported, since it wants an OpenAI key or the network. Never fork after
+the JVM has started.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.provenance import record_library
+
+MIN_JAVA = 21
+FIELD = "contents"
+
+# Words that frame a question. They are rare in a corpus of statements, so BM25 would prize them.
+QUESTION_WORDS = (
+    "what which who whom whose when where why how do does did can could would should might may "
+    "has have had were been being am i you your he she his her its we our them those from than"
+)
+
+Hits = tuple[list[int], list[float]]
+
+
+class Lucene:
+    """Starts the JVM, which lives until the process ends."""
+
+    def __init__(self, java_home: Path, memory_mb: int = 2048):
+        self.java = _start(java_home, memory_mb)
+        english = self.java("io.anserini.analysis.DefaultEnglishAnalyzer")
+        self.analyzer = english.newDefaultInstance()
+        stop_words = self.java("org.apache.lucene.analysis.CharArraySet").copy(self.analyzer.getStopwordSet())
+        for word in QUESTION_WORDS.split():
+            stop_words.add(word)
+        self._query_analyzer = english.newStemmingInstance("porter", stop_words)
+        self._analyze = self.java("io.anserini.analysis.AnalyzerUtils").analyze
+
+    def terms(self, text: str) -> list[str]:
+        """The stems of the words that are no stop words. No character has a meaning of its own."""
+        return self._analyze(self._query_analyzer, text).toArray()
+
+    def directory(self, path: Path) -> Any:
+        file = self.java("java.io.File")(str(path))
+        return self.java("org.apache.lucene.store.FSDirectory").open(file.toPath())
+
+    def write_index(self, sentences: Iterable[str], path: Path) -> None:
+        """Index `sentences` in Anserini's layout, with document numbers in their order."""
+        config = self.java("org.apache.lucene.index.IndexWriterConfig")(self.analyzer)
+        # Unlike the default policy, this one merges only neighbouring segments.
+        config.setMergePolicy(self.java("org.apache.lucene.index.LogByteSizeMergePolicy")())
+        config.setRAMBufferSizeMB(256.0)
+        writer = self.java("org.apache.lucene.index.IndexWriter")(self.directory(path), config)
+        store = self.java("org.apache.lucene.document.Field$Store")
+        as_bytes = self.java("org.apache.lucene.util.BytesRef")
+        contents = self.java("org.apache.lucene.document.TextField")(FIELD, "", store.NO)
+        name = self.java("org.apache.lucene.document.StringField")("id", "", store.YES)
+        sort_key = self.java("org.apache.lucene.document.BinaryDocValuesField")("id", as_bytes())
+        document = self.java("org.apache.lucene.document.Document")()
+        for field in (contents, name, sort_key):
+            document.add(field)
+        for row, sentence in enumerate(sentences):
+            contents.setStringValue(sentence)
+            name.setStringValue(f"{row:010}")
+            sort_key.setBytesValue(b"%010d" % row)
+            writer.addDocument(document)
+        writer.forceMerge(1)
+        writer.close()
+
+
+class Searcher:
+    """BM25 over one index. Of sentences with equal scores, the earlier comes first."""
+
+    def __init__(self, lucene: Lucene, index: Path, k1: float, b: float):
+        java = lucene.java
+        reader = java("org.apache.lucene.index.DirectoryReader").open(lucene.directory(index))
+        signature = "(Lorg/apache/lucene/index/IndexReader;)V"
+        self._searcher = java("org.apache.lucene.search.IndexSearcher")(reader, signature=signature)
+        self._searcher.setSimilarity(java("org.apache.lucene.search.similarities.BM25Similarity")(k1, b))
+        self._generator = java("io.anserini.search.query.BagOfWordsQueryGenerator")()
+        self._whitespace = java("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
+        self._json = java("com.fasterxml.jackson.databind.ObjectMapper")()
+
+    def search(self, terms: Sequence[str], k: int) -> Hits:
+        """The rows and scores of the best `k` sentences. A term weighs as often as it is given."""
+        query = self._generator.buildQuery(FIELD, self._whitespace, " ".join(terms))
+        # One string crosses from Java far faster than two attributes of each hit.
+        found = json.loads(self._json.writeValueAsString(self._searcher.search(query, k)))["scoreDocs"]
+        return [hit["doc"] for hit in found], [hit["score"] for hit in found]
+
+    def search_all(self, queries: Sequence[Sequence[str]], k: int, threads: int) -> list[Hits]:
+        import jnius
+
+        def search_share(first: int) -> list[Hits]:
+            try:
+                return [self.search(terms, k) for terms in queries[first::threads]]
+            finally:
+                jnius.detach()
+
+        # Calls into Java release the GIL.
+        with ThreadPoolExecutor(threads) as pool:
+            shares = list(pool.map(search_share, range(threads)))
+        return [shares[number % threads][number // threads] for number in range(len(queries))]
+
+
+def _start(java_home: Path, memory_mb: int) -> Any:
+    import jnius_config
+
+    if not jnius_config.vm_running:
+        _check_version(java_home)
+        os.environ["JAVA_HOME"] = str(java_home.absolute())
+        jnius_config.add_options(f"-Xmx{memory_mb}m", "-XX:+UseSerialGC", "-Djava.awt.headless=true")
+    from pyserini.pyclass import autoclass
+
+    # Lucene announces its use of vector instructions on every start.
+    autoclass("java.util.logging.LogManager").getLogManager().reset()
+    record_library("pyserini", version("pyserini"))
+    return autoclass
+
+
+def _check_version(java_home: Path) -> None:
+    release = java_home / "release"
+    found = re.search(r'JAVA_VERSION="(\d+)', release.read_text()) if release.is_file() else None
+    if not found or int(found[1]) < MIN_JAVA:
+        holds = f"Java {found[1]}" if found else "no Java"
+        raise UserError(
+            f"{java_home} holds {holds}, and Pyserini needs {MIN_JAVA} or later. "
+            f"Correct java_home, or set it to null to have one fetched."
+        )
