@@ -61,7 +61,7 @@ class Line(Section):
     orders: list[Annotated[int, Field(ge=1, le=2)]] = Field(default=[1, 2], min_length=1)
     dimensions: Dimensions = 128
     negatives: Negatives = 5
-    samples_per_node: PositiveInt = 1500
+    samples_per_node: PositiveInt = 10_000
     rate: Rate = 0.025
     densify_to: NonNegativeInt = 30
     seed: Seed = 0
