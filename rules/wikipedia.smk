@@ -1,0 +1,175 @@
+from anchorqa.plan.wikis import held_out_file, pages_file, shard_files, shard_settings
+
+FROM_SHARDS = "--shards {input.shards:q} --pages {input.pages:q} --held-out {input.held_out:q}"
+TO_TABLE = "--output {output:q} --memory-mb {resources.mem_mb}"
+
+
+rule parse:
+    input:
+        dumps=lambda w: [sources.file(source) for source in wiki_named(cfg, w.wiki).dump],
+        checked=lambda w: sources.checked(*wiki_named(cfg, w.wiki).dump),
+    output:
+        "results/wikipedia/{wiki}/shards/{shard}-of-{shards}.parquet",
+    log:
+        "logs/wikipedia/{wiki}/shards/{shard}-of-{shards}.log",
+    wildcard_constraints:
+        wiki=NAME,
+        shard=r"[1-9]\d*",
+        shards=r"[1-9]\d*",
+    conda:
+        ENV
+    threads: 16
+    resources:
+        mem_mb=lambda w, threads: 500 + 250 * threads,
+        runtime=240,
+    params:
+        settings=lambda w: shard_settings(cfg, w),
+        code=code("wikipedia.parse"),
+    shell:
+        stage("wikipedia.parse", "--dumps {input.dumps:q} --output {output:q}")
+
+
+rule pages:
+    input:
+        shards=lambda w: shard_files(cfg, w.wiki),
+    output:
+        pages="results/wikipedia/{wiki}/pages.parquet",
+        redirects="results/wikipedia/{wiki}/redirects.parquet",
+    log:
+        "logs/wikipedia/{wiki}/pages.log",
+    wildcard_constraints:
+        wiki=NAME,
+    conda:
+        ENV
+    threads: 8
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        settings=no_settings,
+        code=code("wikipedia.pages"),
+    shell:
+        stage(
+            "wikipedia.pages",
+            "--shards {input.shards:q} --pages {output.pages:q} --redirects {output.redirects:q}",
+            "--memory-mb {resources.mem_mb}",
+        )
+
+
+rule held_out_titles:
+    input:
+        pages="results/wikipedia/{name}/pages.parquet",
+    output:
+        "results/wikipedia/{name}.heldout/titles.parquet",
+    log:
+        "logs/wikipedia/{name}.heldout/titles.log",
+    conda:
+        ENV
+    resources:
+        mem_mb=1000,
+        runtime=30,
+    params:
+        settings=lambda w: settings(wiki_named(cfg, w.name).held_out),
+        code=code("wikipedia.heldout"),
+    shell:
+        stage("wikipedia.heldout", "--pages {input.pages:q} --output {output:q}")
+
+
+rule articles:
+    input:
+        shards=lambda w: shard_files(cfg, w.wiki),
+        pages=lambda w: pages_file(w.wiki),
+        held_out=lambda w: held_out_file(w.wiki),
+    output:
+        "results/wikipedia/{wiki}/articles.parquet",
+    log:
+        "logs/wikipedia/{wiki}/articles.log",
+    conda:
+        ENV
+    threads: 8
+    resources:
+        mem_mb=4000,
+        runtime=120,
+    params:
+        settings=lambda w: settings(held_out=False),
+        code=code("wikipedia.articles"),
+    shell:
+        stage("wikipedia.articles", FROM_SHARDS, TO_TABLE)
+
+
+rule abstracts:
+    input:
+        shards=lambda w: shard_files(cfg, w.wiki),
+        pages=lambda w: pages_file(w.wiki),
+        held_out=lambda w: held_out_file(w.wiki),
+    output:
+        "results/wikipedia/{wiki}/abstracts.parquet",
+    log:
+        "logs/wikipedia/{wiki}/abstracts.log",
+    conda:
+        ENV
+    threads: 8
+    resources:
+        mem_mb=4000,
+        runtime=120,
+    params:
+        settings=no_settings,
+        code=code("wikipedia.abstracts"),
+    shell:
+        stage("wikipedia.abstracts", FROM_SHARDS, TO_TABLE)
+
+
+rule anchors:
+    input:
+        shards=lambda w: shard_files(cfg, w.wiki),
+        pages=lambda w: pages_file(w.wiki),
+        held_out=lambda w: held_out_file(w.wiki),
+    output:
+        "results/wikipedia/{wiki}/anchors.parquet",
+    log:
+        "logs/wikipedia/{wiki}/anchors.log",
+    conda:
+        ENV
+    threads: 8
+    resources:
+        mem_mb=4000,
+        runtime=120,
+    params:
+        settings=no_settings,
+        code=code("wikipedia.anchors"),
+    shell:
+        stage("wikipedia.anchors", FROM_SHARDS, TO_TABLE)
+
+
+rule properties:
+    input:
+        shards=lambda w: shard_files(cfg, w.wiki),
+        pages=lambda w: pages_file(w.wiki),
+        held_out=lambda w: held_out_file(w.wiki),
+    output:
+        "results/wikipedia/{wiki}/properties.parquet",
+    log:
+        "logs/wikipedia/{wiki}/properties.log",
+    conda:
+        ENV
+    threads: 8
+    resources:
+        mem_mb=4000,
+        runtime=120,
+    params:
+        settings=no_settings,
+        code=code("wikipedia.properties"),
+    shell:
+        stage("wikipedia.properties", FROM_SHARDS, TO_TABLE)
+
+
+use rule articles as held_out_articles with:
+    output:
+        "results/wikipedia/{wiki}/heldout.parquet",
+    log:
+        "logs/wikipedia/{wiki}/heldout.log",
+    wildcard_constraints:
+        wiki=rf"{NAME}\.heldout",
+    params:
+        settings=lambda w: settings(held_out=True),
+        code=code("wikipedia.articles"),

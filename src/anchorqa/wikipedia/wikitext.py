@@ -1,0 +1,104 @@
+"""Renders a page's wikitext as prose, with its links, anchors and properties.
+
+The steps follow MediaWiki's order: opaque tags, templates, tables, headings, links. Each takes linear time.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from anchorqa.wikipedia import layout, links, tags
+from anchorqa.wikipedia.marks import GAP, restore
+from anchorqa.wikipedia.site import Site
+from anchorqa.wikipedia.templates import Expansion
+
+_LIST_TITLE = re.compile(r"Lists? of |(?:Index|Outline) of .* (?:articles|topics)$")
+_REFERS_TO = re.compile(r"\b(?:may|can|might) (?:also )?(?:refer to|mean|stand for)[^.\n]{0,40}:$", re.MULTILINE)
+_FIELD_NUMBER = "0123456789 "
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """`mentions` and `targets` list every anchor. Those in `text` come first, and have spans."""
+
+    kind: str
+    text: str
+    abstract_end: int
+    starts: list[int]
+    ends: list[int]
+    mentions: list[str]
+    targets: list[str]
+    categories: list[str]
+    fields: list[str]
+    values: list[str]
+
+
+def render(title: str, wikitext: str, site: Site, counts: Counter[str]) -> Rendered:
+    templates = Expansion(title)
+    text = templates.expand(tags.resolve_opaque(wikitext, counts))
+    text, categories, captions = links.remove_foreign(text, site)
+    text, tables = layout.remove_tables(f"\n{text}\n")
+    lead, body, appendices = layout.sections(tags.strip_html(text))
+    lead, body = _clean(layout.paragraphs(lead, True)), _clean(layout.paragraphs(body, False))
+    abstract, found = links.extract(lead, site)
+    prose, found = links.extract(f"{lead}\n{body}" if lead and body else lead or body, site)
+    found = _trimmed(prose, found)
+    linked = [(name, value) for name, value in templates.fields if "[[" in value]
+    aside, others = _aside([*tables, *captions, appendices, *(value for _, value in linked)], site)
+    pairs = [(_field(name), target) for name, value in linked for target in links.targets_in(value, site)]
+    counts["dropped: tables"] += len(tables)
+    counts["dropped: templates"] += templates.removed.total()
+    return Rendered(
+        kind=_kind(title, abstract, templates, wikitext),
+        text=prose,
+        abstract_end=len(abstract),
+        starts=found.starts,
+        ends=found.ends,
+        mentions=_mentions(prose, found) + _mentions(aside, others),
+        targets=found.targets + others.targets,
+        categories=[name for name in categories if name],
+        fields=[name for name, _ in pairs],
+        values=[target for _, target in pairs],
+    )
+
+
+def _clean(text: str) -> str:
+    return layout.tidy(tags.decode_entities(layout.strip_emphasis(text)))
+
+
+def _aside(parts: list[str], site: Site) -> tuple[str, links.Links]:
+    """The links outside the prose: in tables, captions, appendices and infoboxes."""
+    text = "\n\n".join(part for part in parts if "[[" in part)
+    text = tags.strip_html(links.remove_foreign(text, site)[0]).replace(GAP, "")
+    text, found = links.extract(_clean(text), site)
+    return text, _trimmed(text, found)
+
+
+def _trimmed(text: str, found: links.Links) -> links.Links:
+    """The links that name a page and show something, without spaces at their ends."""
+    kept = links.Links([], [], [])
+    for start, end, target in zip(*found, strict=True):
+        shown = text[start:end]
+        if target and (words := shown.strip()):
+            start += len(shown) - len(shown.lstrip())
+            kept.starts.append(start)
+            kept.ends.append(start + len(words))
+            kept.targets.append(target)
+    return kept
+
+
+def _mentions(text: str, found: links.Links) -> list[str]:
+    return [text[start:end].lower() for start, end in zip(found.starts, found.ends, strict=True)]
+
+
+def _field(name: str) -> str:
+    """One name for `Leader_name1` and `leader name2`."""
+    name = " ".join(restore(name.replace(GAP, "")).replace("_", " ").lower().split())
+    return name.rstrip(_FIELD_NUMBER) or name
+
+
+def _kind(title: str, abstract: str, templates: Expansion, wikitext: str) -> str:
+    marked = templates.marks_disambiguation or "__DISAMBIG__" in wikitext
+    if marked or title.endswith("(disambiguation)") or _REFERS_TO.search(abstract.partition("\n")[0][:200]):
+        return "disambiguation"
+    return "list" if templates.marks_list or _LIST_TITLE.match(title) else "article"
