@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from torch.optim.rmsprop import rmsprop
 
 from anchorqa.config.entities import Ntee
 from anchorqa.entities import ntee
@@ -60,7 +61,7 @@ def test_training_encodes_a_text_as_the_linker_does():
     random = np.random.default_rng(0)
     words, weights, bias = (random.normal(size=size).astype(np.float32) for size in [(3, 4), (4, 4), 4])
     model = ntee.Model(words, words, SETTINGS)
-    model.weights.data, model.bias.data = torch.from_numpy(weights), torch.from_numpy(bias)
+    model.weights.value, model.bias.value = torch.from_numpy(weights), torch.from_numpy(bias)
     encoded = model.encode(np.array([2, 2, 0, 1]), np.array([0, 0, 0, 1])).detach().numpy()
     expected = [text_vector(words[rows], Projection(weights, bias)) for rows in ([2, 2, 0], [1])]
     np.testing.assert_allclose(encoded, expected, atol=1e-5)
@@ -73,6 +74,17 @@ def test_a_step_is_adagrad_on_the_gathered_rows_alone():
     vectors[places].sum().backward()
     embedding.step()
     np.testing.assert_allclose(matrix, [[1, 1], [1 - 0.3 * 2 / math.sqrt(1 + 8)] * 2])
+
+
+def test_dense_steps_are_torchs_rmsprop():
+    ours, theirs = ntee.Dense(torch.tensor([1.0, -2]), rate=0.1), torch.tensor([1.0, -2])
+    squares, count = torch.zeros(2), torch.zeros(())
+    for _ in range(3):
+        ours.value.square().sum().backward()
+        ours.step()
+        options = {"lr": 0.1, "alpha": 0.9, "eps": 1e-8, "weight_decay": 0, "momentum": 0, "centered": False}
+        rmsprop([theirs], [2 * theirs], [squares], [], [], [count], **options)
+    assert ours.value.tolist() == pytest.approx(theirs.tolist())
 
 
 def test_a_text_finds_its_entity_after_training_from_noise(train):

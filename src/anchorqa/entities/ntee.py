@@ -54,6 +54,20 @@ class Embedding:
         self._matrix.index_add_(0, self._rows, gradient * scale[:, None])
 
 
+class Dense:
+    """A parameter with the authors' RMSprop, written out since `torch.optim` takes seconds to load."""
+
+    def __init__(self, value: Tensor, rate: float):
+        self.value, self._rate = value.requires_grad_(), rate
+        self._squares = torch.zeros_like(value)
+
+    def step(self) -> None:
+        gradient, self.value.grad = self.value.grad, None
+        assert gradient is not None
+        self._squares.lerp_(gradient.square(), 0.1)
+        self.value.data.addcdiv_(gradient, self._squares.sqrt() + 1e-8, value=-self._rate)
+
+
 def losses(texts: Tensor, entities: Tensor, owners: Tensor, right: Tensor, drawn: Tensor) -> Tensor:
     """The softmax cross-entropy of each entity `right[i]` for the text `owners[i]`.
 
@@ -68,16 +82,15 @@ def losses(texts: Tensor, entities: Tensor, owners: Tensor, right: Tensor, drawn
 class Model:
     def __init__(self, words: np.ndarray, entities: np.ndarray, settings: Settings):
         self.words, self.entities = Embedding(words, settings.rate), Embedding(entities, settings.rate)
-        self.weights = torch.eye(words.shape[1], requires_grad=True)
-        self.bias = torch.zeros(words.shape[1], requires_grad=True)
-        self._optimiser = torch.optim.RMSprop([self.weights, self.bias], settings.projection_rate, alpha=0.9)
+        self.weights = Dense(torch.eye(words.shape[1]), settings.projection_rate)
+        self.bias = Dense(torch.zeros(words.shape[1]), settings.projection_rate)
 
     def encode(self, word_rows: np.ndarray, owners: np.ndarray) -> Tensor:
         """W·s/‖s‖ + b for each text, where `owners` says which text each word belongs to."""
         vectors, places = self.words.gather(word_rows)
         starts = torch.from_numpy(np.flatnonzero(np.diff(owners, prepend=-1)))
         sums = functional.embedding_bag(places, vectors, starts, mode="sum")
-        return functional.linear(functional.normalize(sums), self.weights, self.bias)
+        return functional.linear(functional.normalize(sums), self.weights.value, self.bias.value)
 
     def learn(self, examples: Descriptions, batch: np.ndarray, drawn: np.ndarray) -> float:
         """Take one step, and return the mean loss before it."""
@@ -86,9 +99,8 @@ class Model:
         vectors, places = self.entities.gather(np.concatenate([right, drawn.ravel()]))
         right_places, drawn_places = places.split([len(right), drawn.size])
         loss = losses(texts, vectors, torch.from_numpy(owners), right_places, drawn_places.view(drawn.shape))
-        self._optimiser.zero_grad()
         loss.sum().backward()
-        for trained in (self.words, self.entities, self._optimiser):
+        for trained in (self.words, self.entities, self.weights, self.bias):
             trained.step()
         return loss.mean().item()
 
@@ -103,7 +115,7 @@ def train(words: np.ndarray, entities: np.ndarray, examples: Descriptions, setti
             batch = order[start : start + settings.batch_size]
             drawn = random.integers(len(entities), size=(len(batch), settings.negatives))
             progress.advance(len(batch), f"loss {model.learn(examples, batch, drawn):.2f}")
-    return Projection(model.weights.detach().numpy(), model.bias.detach().numpy())
+    return Projection(model.weights.value.detach().numpy(), model.bias.value.detach().numpy())
 
 
 def starting_point(words: Vectors, entities: Vectors, titles: list[str], centre: bool) -> Vectors:
