@@ -26,7 +26,7 @@ def run(main: Callable[..., None]) -> None:
     """Call `main` with the command line.
 
     `settings` is built from JSON as the dataclass that annotates it, and `threads` is capped by the
-    CPUs at hand. Any other parameter is a scalar, a list of scalars, or `X | None`.
+    CPUs at hand. Any other parameter is a scalar, a list of scalars, `X | None`, or a dataclass given as JSON.
     """
     hints = typing.get_type_hints(main)
     parameters = inspect.signature(main).parameters
@@ -87,6 +87,8 @@ def _parser(main: Callable[..., None], hints: dict[str, Any]) -> argparse.Argume
         # Snakemake writes nothing for an input that a job lacks, so these flags may stand alone.
         if typing.get_origin(kind) is list:
             options |= {"type": typing.get_args(kind)[0], "nargs": "*"}
+        elif dataclasses.is_dataclass(kind):
+            options["type"] = lambda text, kind=kind: build(kind, json.loads(text))
         elif kind is not hints[name]:
             options["nargs"] = "?"
         parser.add_argument(f"--{name.replace('_', '-')}", **options)

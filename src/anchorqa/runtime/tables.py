@@ -37,7 +37,8 @@ def table_writer(
         yield writer
         tally = dict(sorted((counts or {}).items()))
         writer.add_key_value_metadata({"anchorqa": json.dumps({**provenance(), "counts": tally})})
-    log.info("Wrote %s%s", path, "".join(f"; {name}: {count:,}" for name, count in tally.items()))
+    shown = str(path).replace("/.partial.", "/")
+    log.info("Wrote %s%s", shown, "".join(f"; {name}: {count:,}" for name, count in tally.items()))
 
 
 def write_table(
@@ -75,9 +76,14 @@ def read_table(path: Path, schema: pa.Schema, columns: list[str] | None = None) 
     return open_table(path, schema).read(columns)
 
 
-def read_rows(path: Path, schema: pa.Schema, columns: list[str] | None = None) -> Iterator[Row]:
+def read_rows(
+    path: Path, schema: pa.Schema, columns: list[str] | None = None, only: Iterable[int] | None = None
+) -> Iterator[Row]:
+    """Stream the rows of a table, or `only` those with the given numbers."""
+    wanted, first = None if only is None else set(only), 0
     for batch in open_table(path, schema).iter_batches(batch_size=256, columns=columns):
-        yield from batch.to_pylist()
+        numbers = range(first, first := first + len(batch))
+        yield from (batch if wanted is None else batch.filter([row in wanted for row in numbers])).to_pylist()
 
 
 def read_record(path: Path) -> dict[str, Any]:

@@ -1,0 +1,118 @@
+from anchorqa.plan.readers import model_inputs
+from anchorqa.runtime.hardware import count_gpus
+
+# A GPU job leaves cores for the jobs on the other GPUs.
+READER_THREADS = 2 if count_gpus() else 16
+
+
+localrules:
+    model,
+
+
+rule model:
+    output:
+        directory("resources/models/{model,[^/]+}"),
+    log:
+        "logs/models/{model}.log",
+    priority: 10
+    conda:
+        ENV
+    params:
+        settings=lambda w: lookup(readers.models, w.model, "The config's models"),
+        code="none",
+    shell:
+        stage("sources.model", "--output {output:q}")
+
+
+rule practice:
+    input:
+        "results/questions/{dataset}/train.parquet",
+    output:
+        r"results/practice/seed{seed,\d+}/{dataset}/train.parquet",
+    log:
+        "logs/practice/seed{seed}/{dataset}/train.log",
+    conda:
+        ENV
+    params:
+        settings=lambda w: settings(seed=int(w.seed)),
+        code=code("strategies.practice"),
+    shell:
+        stage("strategies.practice", "--questions {input:q} --output {output:q}")
+
+
+rule highlight:
+    input:
+        contexts="results/{table}.parquet",
+        spacy_model=lambda w: sources.spacy_model(),
+    output:
+        "results/highlights/{table,(questions|contexts|practice)/.+}.parquet",
+    log:
+        "logs/highlights/{table}.log",
+    conda:
+        ENV
+    resources:
+        mem_mb=4000,
+        runtime=240,
+    params:
+        settings=no_settings,
+        code=code("strategies.highlight"),
+    shell:
+        stage(
+            "strategies.highlight",
+            "--contexts {input.contexts:q} --spacy-model {input.spacy_model:q} --output {output:q}",
+        )
+
+
+rule train:
+    input:
+        unpack(lambda w: model_inputs(readers.training(w.run).start)),
+        train=lambda w: readers.training(w.run).train,
+        dev=lambda w: readers.training(w.run).dev,
+    output:
+        directory("results/checkpoints/{run}"),
+    log:
+        "logs/checkpoints/{run}.log",
+    conda:
+        ENV
+    threads: READER_THREADS
+    resources:
+        gpu=1,
+        mem_mb=6000,
+        runtime=720,
+    params:
+        settings=lambda w: readers.training(w.run).settings,
+        code=code("reader.train"),
+        hardware=Untracked(settings(cfg.hardware)),
+    shell:
+        stage(
+            "reader.train",
+            "--start {input.model:q} --train {input.train:q} --dev {input.dev:q} --output {output:q}",
+            "--hardware {params.hardware:q}",
+        )
+
+
+rule predict:
+    input:
+        unpack(lambda w: model_inputs(readers.prediction(w.run).start)),
+        contexts=lambda w: readers.prediction(w.run).contexts.format(**w),
+    output:
+        "results/predictions/{run}/{dataset}/{split}.parquet",
+    log:
+        "logs/predictions/{run}/{dataset}/{split}.log",
+    conda:
+        ENV
+    threads: READER_THREADS
+    resources:
+        gpu=1,
+        mem_mb=4000,
+        runtime=60,
+    params:
+        settings=lambda w: readers.prediction(w.run).settings,
+        code=code("reader.predict"),
+        hardware=Untracked(settings(cfg.hardware)),
+    shell:
+        stage(
+            "reader.predict",
+            "--model {input.model:q} --contexts {input.contexts:q} --output {output:q}",
+            "--hardware {params.hardware:q}",
+        )

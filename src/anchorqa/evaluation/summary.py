@@ -1,0 +1,34 @@
+"""An ensemble's JSON in a few lines for the terminal."""
+
+from pathlib import Path
+from typing import Any
+
+
+def summarise(result: dict[str, Any], path: Path) -> str:
+    lines = [f"{result['name']}: {result['questions']:,} {result['split']} questions of {result['dataset']}"]
+    if result["accuracy"] is None:
+        lines.append("  They have no answers, so there is no accuracy.")
+    else:
+        rows = [("accuracy", _figure(result)), ("chance", f"{result['chance']:.1%}")]
+        if result["baseline"]:
+            rows.append(("BM25 alone", _figure(result["baseline"])))
+        for member in result["members"]:
+            seed = "" if member["seed"] is None else f", seed {member['seed']}"
+            state = (
+                f"; collapsed, {'included' if member['used'] else 'left out'}" if member["collapsed"] else ""
+            )
+            rows.append((f"member {member['reader']}{seed}", _figure(member) + state))
+        width = max(len(name) for name, _ in rows)
+        lines += [f"  {name:<{width}}  {figure}" for name, figure in rows]
+    lines += [
+        f"Corpora: {', '.join(result['corpora']) or 'none'}. Wiki: {result['wiki'] or 'none'}.",
+        f"Figures: {path}",
+        f"Answers: {path.with_suffix('.csv')}",
+        f"Scores of each option: {path.with_suffix('.parquet')}",
+    ]
+    return "\n".join(lines)
+
+
+def _figure(entry: dict[str, Any]) -> str:
+    low, high = entry["ci95"]
+    return f"{entry['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%})"

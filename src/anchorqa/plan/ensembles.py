@@ -1,0 +1,121 @@
+"""The members of each ensemble, and the inputs and settings of the rule that scores it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from anchorqa.config.base import Source
+from anchorqa.config.readers import Member, Reader
+from anchorqa.config.schema import Config
+from anchorqa.plan.evidence import corpora_of, wiki_of
+from anchorqa.plan.job import lookup, refuse, settings
+from anchorqa.plan.readers import Readers, Run, seeds_of
+from anchorqa.plan.sources import Sources
+
+
+@dataclass(frozen=True)
+class Voter:
+    """A member with one seed. BM25 has no run."""
+
+    name: str
+    reader: Reader
+    weight: float
+    run: Run | None
+
+
+class Ensembles:
+    def __init__(self, config: Config, sources: Sources, readers: Readers):
+        self.config, self.sources, self.readers = config, sources, readers
+        self._voters = {
+            name: self.voters(entry.members, entry.dataset) for name, entry in config.ensembles.items()
+        }
+
+    def voters(self, members: list[Member], dataset: str) -> list[Voter]:
+        taken: dict[str, int] = {}
+        return [
+            Voter(
+                member.reader,
+                one,
+                member.weight,
+                None if one.kind == "bm25" else self.readers.run(one, dataset),
+            )
+            for member in members
+            for one in seeds_of(member, self.config.readers[member.reader], taken)
+        ]
+
+    def members(self, name: str) -> list[Voter]:
+        return lookup(self._voters, name, "ensembles")
+
+    def split(self, dataset: str, dev: str) -> str:
+        """Test where there is one, unless the target lies under dev/."""
+        return "dev" if dev or not self.config.datasets[dataset].test else "test"
+
+    def inputs(self, name: str, dev: str) -> dict[str, Any]:
+        voters, dataset = self.members(name), self.config.ensembles[name].dataset
+        split, corpora = self.split(dataset, dev), self.corpora(voters, dataset)
+        return {
+            "questions": f"results/questions/{dataset}/{split}.parquet",
+            "predictions": [self.predictions(voter, dataset, split) for voter in voters],
+            "checkpoints": sorted({voter.run.checkpoint for voter in voters if voter.run}),
+            "baseline": bm25_predictions(corpora, dataset, split) if corpora else [],
+            "checksums": self.sources.checked(*self._sources(voters, dataset, split)),
+        }
+
+    def settings(self, name: str, dev: str) -> str:
+        voters, entry = self.members(name), self.config.ensembles[name]
+        split = self.split(entry.dataset, dev)
+        return settings(
+            name=name,
+            dataset=entry.dataset,
+            split=split,
+            corpora=self.corpora(voters, entry.dataset),
+            wiki=", ".join(self.wikis(voters, entry.dataset)) or None,
+            include_collapsed=entry.collapsed == "include",
+            members=[self.describe(voter, entry.dataset, split) for voter in voters],
+        )
+
+    def describe(self, voter: Voter, dataset: str, split: str) -> dict[str, Any]:
+        run = voter.run
+        return {
+            "reader": voter.name,
+            "weight": voter.weight,
+            "predictions": self.predictions(voter, dataset, split),
+            "checkpoint": run and run.checkpoint,
+            "seed": run and voter.reader.seed,
+            "order": run and voter.reader.order,
+            "trained_on": run.trained_on if run else [],
+        }
+
+    def predictions(self, voter: Voter, dataset: str, split: str) -> str:
+        if voter.run:
+            return voter.run.predictions(dataset, split)
+        if not (corpora := self.corpora([voter], dataset)):
+            refuse(
+                f"the reader {voter.name} is BM25, but {dataset} has no corpus. Set datasets.{dataset}.corpora."
+            )
+        return bm25_predictions(corpora, dataset, split)
+
+    def corpora(self, voters: list[Voter], dataset: str) -> list[str]:
+        return sorted(
+            {name for voter in voters for name in corpora_of(self.config, voter.reader.evidence, dataset)}
+        )
+
+    def wikis(self, voters: list[Voter], dataset: str) -> list[str]:
+        wikis = (wiki_of(self.config, voter.reader.evidence, dataset) for voter in voters if voter.run)
+        return sorted(set(filter(None, wikis)))
+
+    def _sources(self, voters: list[Voter], dataset: str, split: str) -> list[Source]:
+        """The files behind the score: its questions, the training sets, the corpora and the dumps."""
+        config = self.config
+        trained = {name for voter in voters if voter.run for name in voter.run.trained_on}
+        found = [
+            config.datasets[dataset].splits.get(split),
+            *(config.datasets[name].train for name in trained),
+        ]
+        found += [file for name in self.corpora(voters, dataset) for file in config.corpora[name].files]
+        found += [file for name in self.wikis(voters, dataset) for file in config.wikis[name].dump]
+        distinct = {source.location: source for source in found if source}
+        return [distinct[location] for location in sorted(distinct)]
+
+
+def bm25_predictions(corpora: list[str], dataset: str, split: str) -> str:
+    return f"results/predictions/bm25/{'+'.join(corpora)}/{dataset}/{split}.parquet"

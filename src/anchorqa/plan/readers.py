@@ -1,0 +1,183 @@
+"""Turns readers into training and prediction jobs.
+
+A job is named by a digest of all that it is asked to do. So readers that ask for the same training get
+the same checkpoint, and a changed setting leaves the old checkpoint in place.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from anchorqa.config.readers import Member, Reader
+from anchorqa.config.schema import Config
+from anchorqa.plan.job import digest, lookup, refuse, settings
+from anchorqa.plan.sources import safe_name
+
+_SCHEDULE = {
+    "epochs",
+    "batch_size",
+    "learning_rate",
+    "warmup",
+    "weight_decay",
+    "clip",
+    "lm_weight",
+    "keep",
+    "seed",
+}
+_FORM = {"kind", "order", "max_length", "highlight"}
+
+
+@dataclass(frozen=True)
+class Job:
+    """Training, or prediction for whichever data set and split is asked for."""
+
+    start: str
+    settings: str
+    train: tuple[str, ...] = ()
+    dev: tuple[str, ...] = ()
+    contexts: str = ""  # with {dataset} and {split} left open
+
+
+@dataclass(frozen=True)
+class Run:
+    """One reader with one seed, ready to predict."""
+
+    name: str
+    checkpoint: str
+    trained_on: tuple[str, ...]
+
+    def predictions(self, dataset: str, split: str) -> str:
+        return f"results/predictions/{self.name}/{dataset}/{split}.parquet"
+
+
+def seeds_of(member: Member, reader: Reader, taken: dict[str, int]) -> list[Reader]:
+    """The reader as `member` changes it, once for each seed.
+
+    `taken` holds the next seed of each variant, so that an ensemble's like members never repeat one.
+    """
+    changes = member.model_dump(include={"order", "train_on", "drop"}, exclude_none=True)
+    variant = Reader.model_validate(reader.model_dump() | changes)
+    key = settings(variant)
+    first = taken.get(key, reader.seed) if member.seed is None else member.seed
+    taken[key] = first + member.count
+    return [variant.model_copy(update={"seed": seed}) for seed in range(first, first + member.count)]
+
+
+class Readers:
+    """Collects the jobs of every run that it is asked for, by name."""
+
+    def __init__(self, config: Config):
+        self.config = config
+        self.models: dict[str, str] = {}
+        self._trainings: dict[str, Job] = {}
+        self._predictions: dict[str, Job] = {}
+
+    def training(self, name: str) -> Job:
+        return lookup(self._trainings, name, "The plan of checkpoints")
+
+    def prediction(self, name: str) -> Job:
+        return lookup(self._predictions, name, "The plan of predictions")
+
+    def run(self, reader: Reader, dataset: str) -> Run:
+        """`reader` after both stages of training, for answering `dataset`."""
+        start = self._first_stage(reader)
+        own = [dataset] if self.config.datasets[dataset].train else []
+        targets = sorted(set(own if reader.train_on is None else reader.train_on)) if reader.epochs else []
+        if targets:
+            start = self._training(reader, start, {name: f"contexts/{reader.evidence}" for name in targets})
+        first = reader.first_stage.train_on if reader.first_stage else []
+        return self._prediction(reader, start, f"contexts/{reader.evidence}", (*first, *targets))
+
+    def first_stage_run(self, reader: Reader, dataset: str) -> Run:
+        """`reader` after its first stage alone, for answering `dataset`, one of that stage's."""
+        start = self._first_stage(reader)
+        return self._prediction(
+            _in_first_stage(reader), start, self._first_folder(reader, dataset), (dataset,)
+        )
+
+    def _model(self, reader: Reader) -> str:
+        folder = Path(reader.model).expanduser()
+        if folder.is_dir() or folder.is_absolute() or reader.model.startswith("."):
+            return str(folder)
+        name = safe_name(reader.model.replace("/", "--")) + (
+            f"--{safe_name(reader.revision)}" if reader.revision else ""
+        )
+        self.models[name] = settings(model=reader.model, revision=reader.revision)
+        return f"resources/models/{name}"
+
+    def _first_stage(self, reader: Reader) -> str:
+        start = self._model(reader)
+        if not reader.first_stage:
+            return start
+        stage, datasets = _in_first_stage(reader), sorted(set(reader.first_stage.train_on))
+        if reader.first_stage.self_assessment:
+            folders = dict.fromkeys(datasets, f"practice/seed{stage.seed}")
+            start = self._training(stage.model_copy(update={"epochs": 1, "keep": "last"}), start, folders)
+        return self._training(stage, start, {name: self._first_folder(reader, name) for name in datasets})
+
+    def _first_folder(self, reader: Reader, dataset: str) -> str:
+        # RACE brings its passages, so readers with any evidence share its checkpoint.
+        return f"contexts/{reader.evidence}" if self.config.datasets[dataset].corpora else "questions"
+
+    def _training(self, reader: Reader, start: str, folders: dict[str, str]) -> str:
+        is_practice = any(folder.startswith("practice") for folder in folders.values())
+        with_dev = [name for name in folders if self.config.datasets[name].dev and not is_practice]
+        job = Job(
+            start,
+            _settings(
+                reader,
+                schedule=reader.model_dump(include=_SCHEDULE),
+                drop=[reader.drop.get(name, 0.0) for name in folders],
+                max_questions=reader.max_questions,
+                max_dev_questions=reader.max_dev_questions,
+            ),
+            train=tuple(_table(reader, folder, name, "train") for name, folder in folders.items()),
+            dev=tuple(_table(reader, folders[name], name, "dev") for name in with_dev),
+        )
+        data = "+".join(["practice"] * is_practice + list(folders))
+        name = _name(reader, data[:100], job)
+        self._trainings[name] = job
+        return f"results/checkpoints/{name}"
+
+    def _prediction(self, reader: Reader, start: str, folder: str, trained_on: tuple[str, ...]) -> Run:
+        job = Job(start, _settings(reader), contexts=_table(reader, folder, "{dataset}", "{split}"))
+        label = Path(start).stem if start.startswith("results/") else safe_name(Path(start).name)
+        name = f"{label}.{folder.rpartition('/')[2]}.{_digest(job)}"
+        self._predictions[name] = job
+        return Run(name, start, trained_on)
+
+
+def model_inputs(start: str) -> dict[str, str | list[str]]:
+    """A checkpoint, a fetched model, or a user's folder with its files, in which Snakemake would miss an edit."""
+    if start.startswith(("results/checkpoints/", "resources/models/")):
+        return {"model": start}
+    if not (Path(start) / "config.json").is_file():
+        refuse(
+            f"{Path(start).absolute()} holds no config.json. Set the reader's 'model' to a Hub id or a model's folder."
+        )
+    return {"model": start, "files": sorted(str(file) for file in Path(start).iterdir() if file.is_file())}
+
+
+def _in_first_stage(reader: Reader) -> Reader:
+    assert reader.first_stage
+    own = reader.first_stage.model_dump(exclude={"self_assessment"})
+    inherited = {key: getattr(reader, key) for key in ("learning_rate", "max_length") if own[key] is None}
+    # Nothing of the second stage alone may set two first stages apart.
+    return reader.model_copy(update=own | inherited | {"drop": {}})
+
+
+def _table(reader: Reader, folder: str, dataset: str, split: str) -> str:
+    return f"results/{'highlights/' * reader.highlight}{folder}/{dataset}/{split}.parquet"
+
+
+def _settings(reader: Reader, **values: Any) -> str:
+    return settings(form=reader.model_dump(include=_FORM), precision=reader.precision, **values)
+
+
+def _digest(job: Job) -> str:
+    return digest(settings(**vars(job)))
+
+
+def _name(reader: Reader, data: str, job: Job) -> str:
+    model = safe_name(Path(reader.model).name)
+    return f"{model}.{reader.order.replace('|', '-')}.{data}.seed{reader.seed}.{_digest(job)}"

@@ -1,0 +1,140 @@
+"""Turns questions and their evidence into one token sequence per option."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from anchorqa.reader.budget import fit
+from anchorqa.reader.layout import Format, Layout
+from anchorqa.runtime.tables import Row
+
+OUTSIDE, PLAIN, HIGHLIGHTED = 0, 1, 2
+_CHUNK = 256
+_CACHED_TEXTS = 200_000
+_NOTHING = np.empty(0, dtype=np.int32)
+
+
+class Sequence(NamedTuple):
+    ids: np.ndarray
+    first_segment: int
+    cut: int
+    marks: np.ndarray | None = None  # OUTSIDE the document, or PLAIN or HIGHLIGHTED in it
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    sequences: list[Sequence]
+    answer: int | None
+
+    @property
+    def length(self) -> int:
+        return max(len(sequence.ids) for sequence in self.sequences)
+
+    @property
+    def tokens(self) -> int:
+        return sum(len(sequence.ids) for sequence in self.sequences)
+
+
+def document(row: Row, option: int) -> list[Row]:
+    """The pieces of an option's document: the question's own passage, then its evidence."""
+    pieces = row["evidence"][option] if "evidence" in row else []
+    if not row["passage"]:
+        return pieces
+    share = None if pieces and pieces[0]["share"] is None else 1.0
+    return [{"kind": "passage", "source": row["id"], "text": row["passage"], "share": share}, *pieces]
+
+
+def texts_of(row: Row) -> Iterator[str]:
+    yield row["question"]
+    for index, option in enumerate(row["options"]):
+        yield option
+        yield from (piece["text"] for piece in document(row, index))
+
+
+class Encoder:
+    """`counts` adds up the tokens that were read and cut, by kind."""
+
+    def __init__(self, tokenizer: Any, form: Format):
+        self.tokenizer, self.form = tokenizer, form
+        self.layout = Layout.of(tokenizer, form.kind)
+        self.room = form.max_length - self.layout.overhead(form.order)
+        self.counts: Counter[str] = Counter()
+        self._ids: dict[str, np.ndarray] = {}
+        self._offsets: dict[str, np.ndarray] = {}
+
+    def encode(self, rows: Iterable[Row]) -> Iterator[Example]:
+        remaining = iter(rows)
+        while chunk := list(islice(remaining, _CHUNK)):
+            self._tokenize(chunk)
+            for row in chunk:
+                sequences = [self._sequence(row, option) for option in range(len(row["options"]))]
+                answer = row["labels"].index(row["answer"]) if row["answer"] else None
+                yield Example(row["id"], sequences, answer)
+
+    def _tokenize(self, rows: list[Row]) -> None:
+        """Tokenise each text once: the same sentence is retrieved for many options."""
+        if len(self._ids) > _CACHED_TEXTS:
+            self._ids, self._offsets = {}, {}
+        texts = {text for row in rows for text in texts_of(row)}
+        if not (new := [text for text in texts if text not in self._ids]):
+            return
+        # The space joins texts for byte-level vocabularies. A "[SEP]" in a text stays text.
+        encoded = self.tokenizer(
+            [f" {text}" for text in new],
+            add_special_tokens=False,
+            split_special_tokens=True,
+            return_offsets_mapping=self.form.highlight,
+            return_attention_mask=False,
+            return_token_type_ids=False,
+            verbose=False,
+        )
+        for text, ids in zip(new, encoded["input_ids"], strict=True):
+            self._ids[text] = np.array(ids, dtype=np.int32)
+        for text, spans in zip(new, encoded.get("offset_mapping", ()), strict=False):
+            self._offsets[text] = np.array(spans, dtype=np.int32).reshape(-1, 2) - 1
+
+    def _sequence(self, row: Row, index: int) -> Sequence:
+        pieces = document(row, index)
+        groups = [list(group) for _, group in groupby(pieces, key=lambda piece: piece["kind"])]
+        evidence = [np.concatenate([self._ids[piece["text"]] for piece in group]) for group in groups]
+        question, option = self._ids[row["question"]], self._ids[row["options"][index]]
+        needs = [len(tokens) for tokens in evidence]
+        asked, offered, kept = fit(
+            self.room, len(question), len(option), needs, [g[0]["share"] for g in groups]
+        )
+        parts = {
+            "d": np.concatenate([_NOTHING, *(tokens[:n] for tokens, n in zip(evidence, kept, strict=True))]),
+            # A long question ends with what it asks.
+            "q": question[len(question) - asked :],
+            "o": option[:offered],
+        }
+        ids, first_segment, start = self.layout.arrange(self.form.order, parts)
+        kinds = ["question", "option", *(group[0]["kind"] for group in groups)]
+        cut = self._count(kinds, [len(question), len(option), *needs], [asked, offered, *kept])
+        if not self.form.highlight:
+            return Sequence(ids, first_segment, cut)
+        marks = np.full(len(ids), OUTSIDE, dtype=np.int8)
+        marks[start : start + sum(kept)] = self._marks(pieces, row["highlights"][index], needs, kept)
+        return Sequence(ids, first_segment, cut, marks)
+
+    def _marks(
+        self, pieces: list[Row], spans: list[list[int]], needs: list[int], kept: list[int]
+    ) -> np.ndarray:
+        """A mark for each kept token. `spans` holds the start and end of each key word, piece by piece."""
+        touched = [np.empty(0, dtype=bool)]
+        for piece, bounds in zip(pieces, spans, strict=True):
+            starts, ends = self._offsets[piece["text"]].T[:, :, None]
+            touched.append(((starts < np.array(bounds[1::2])) & (ends > np.array(bounds[::2]))).any(axis=1))
+        is_kept = [np.arange(need) < count for need, count in zip(needs, kept, strict=True)]
+        return np.where(np.concatenate(touched), HIGHLIGHTED, PLAIN)[np.concatenate([touched[0], *is_kept])]
+
+    def _count(self, kinds: list[str], needs: list[int], kept: list[int]) -> int:
+        for kind, need, count in zip(kinds, needs, kept, strict=True):
+            self.counts[f"{kind} tokens read"] += count
+            self.counts[f"{kind} tokens cut"] += need - count
+        return sum(needs) - sum(kept)

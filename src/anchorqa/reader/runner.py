@@ -1,0 +1,113 @@
+"""Runs a reader on the hardware at hand, in micro-batches that fit its memory."""
+
+import logging
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from anchorqa.reader.base import Reader
+from anchorqa.reader.batches import collate
+from anchorqa.reader.encode import Example
+from anchorqa.reader.encoder import EncoderReader
+from anchorqa.reader.gpt import GptReader
+from anchorqa.reader.layout import Format
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.hardware import Hardware, claim_gpu, keep_freed_memory
+from anchorqa.runtime.progress import Progress
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+READERS = {"encoder": EncoderReader, "gpt": GptReader}
+# Tokens in a micro-batch unless one is given. A CPU is fastest when activations stay in its cache.
+TOKENS = {"cpu": 2048, "cuda": 65536}
+
+
+@dataclass
+class Runner:
+    reader: Reader
+    bf16: bool
+    micro_batch: int
+
+    @classmethod
+    def load(cls, folder: Path, form: Format, precision: str, hardware: Hardware, threads: int) -> "Runner":
+        torch.set_num_threads(threads)
+        keep_freed_memory()
+        if hardware.deterministic:
+            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+            torch.use_deterministic_algorithms(True)
+        device = torch.device("cpu")
+        if torch.cuda.is_available():
+            device = torch.device("cuda", claim_gpu(torch.cuda.device_count()))
+            torch.cuda.set_device(device)
+        reader = READERS[form.kind](folder, form).to(device)
+        reader.speed_up(hardware.gradient_checkpointing, hardware.compile)
+        bf16 = precision == "bf16" or (precision == "auto" and has_bf16(device))
+        fitting = max(TOKENS[device.type] // (4 * form.max_length), 1)
+        return cls(reader, bf16, hardware.micro_batch or fitting)
+
+    def describe(self) -> dict[str, str]:
+        device = self.reader.device
+        name = torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"
+        return {"device": name, "precision": "bf16" if self.bf16 else "fp32"}
+
+    def forward(
+        self, examples: Sequence[Example], keys: np.ndarray | None = None, with_lm: bool = False
+    ) -> tuple[Tensor, Tensor | None]:
+        """Logits as a table of questions by options, -inf where a question has fewer, and each one's LM loss."""
+        reader = self.reader
+        batch = collate(examples, reader.tokenizer.pad_token_id or 0, reader.device, reader.pads_left, keys)
+        with torch.autocast(reader.device.type, torch.bfloat16, enabled=self.bf16):
+            logits, lm_losses = reader(batch, with_lm)
+        if lm_losses is not None:
+            lm_losses = batch.by_question(lm_losses, torch.nan).nanmean(dim=1)
+        return batch.by_question(logits.float(), -torch.inf), lm_losses
+
+    def within_memory(self, work: Callable[[], T]) -> T:
+        """Call `work`, and again with half the micro-batch whenever memory runs out."""
+        while True:
+            try:
+                return work()
+            except (MemoryError, RuntimeError) as error:
+                if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "CPUAllocator" not in str(
+                    error
+                ):
+                    raise
+            # Outside the handler, so that its traceback no longer holds the tensors.
+            if self.micro_batch == 1:
+                raise UserError(
+                    "memory ran out on a single question. Set hardware.gradient_checkpointing, "
+                    "or lower the reader's max_length."
+                )
+            self.micro_batch //= 2
+            torch.cuda.empty_cache()
+            log.warning("Memory ran out. Going on with micro-batches of %d.", self.micro_batch)
+
+    @torch.no_grad()
+    def score(self, examples: Sequence[Example], progress: Progress | None = None) -> list[np.ndarray]:
+        """The logits of each example's options."""
+        self.reader.eval()
+        waiting = sorted(range(len(examples)), key=lambda index: examples[index].length)
+        scores: dict[int, np.ndarray] = {}
+        while waiting:
+            logits, _ = self.within_memory(
+                lambda: self.forward([examples[i] for i in waiting[-self.micro_batch :]])
+            )
+            for row in logits.cpu().numpy()[::-1]:
+                index = waiting.pop()
+                scores[index] = row[: len(examples[index].sequences)]
+                if progress:
+                    progress.advance(examples[index].tokens)
+        return [scores[index] for index in range(len(examples))]
+
+
+def has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()

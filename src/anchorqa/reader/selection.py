@@ -1,0 +1,21 @@
+"""Chooses the questions to train on."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from anchorqa.questions.schema import QUESTIONS
+from anchorqa.runtime.tables import Row, open_table, read_rows
+
+
+def choose(count: int, drop: float, limit: int | None, seed: int) -> np.ndarray:
+    """The indices that remain, in order, after dropping a share of `count` and keeping at most `limit`."""
+    remaining = count - round(drop * count)
+    return np.sort(np.random.default_rng(seed).permutation(count)[:remaining][:limit])
+
+
+def answered_rows(path: Path, drop: float, limit: int | None, seed: int) -> Iterator[Row]:
+    """A seeded choice of the questions that have an answer, from any table with the question columns."""
+    answered = np.flatnonzero(open_table(path, QUESTIONS).read(["answer"])["answer"].is_valid())
+    return read_rows(path, QUESTIONS, only=answered[choose(len(answered), drop, limit, seed)])

@@ -1,0 +1,128 @@
+"""Trains one stage of a reader, from a pretrained model or from the checkpoint of the stage before."""
+
+import dataclasses
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import torch
+
+from anchorqa.reader import resume
+from anchorqa.reader.collapse import has_collapsed
+from anchorqa.reader.encode import Encoder, Example
+from anchorqa.reader.layout import Format
+from anchorqa.reader.loop import Schedule, Training
+from anchorqa.reader.runner import Runner
+from anchorqa.reader.selection import answered_rows
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.files import atomic, write_json
+from anchorqa.runtime.hardware import Hardware
+from anchorqa.runtime.provenance import provenance
+from anchorqa.runtime.stage import run
+from anchorqa.runtime.tables import declare, write_rows
+
+log = logging.getLogger(__name__)
+
+# A row per update. The dev columns are null but at the end of an epoch.
+HISTORY = declare(
+    1,
+    step=pa.int32(),
+    epoch=pa.int32(),
+    loss=pa.float64(),
+    chance_loss=pa.float64(),
+    learning_rate=pa.float64(),
+    tokens=pa.int32(),
+    dev_loss=pa.float64(),
+    dev_accuracy=pa.float64(),
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    form: Format
+    schedule: Schedule
+    precision: str
+    drop: list[float]  # for each training table
+    max_questions: int | None
+    max_dev_questions: int | None
+
+
+def read_examples(
+    encoder: Encoder, settings: Settings, train: list[Path], dev: list[Path]
+) -> tuple[list[Example], list[Example]]:
+    examples: list[Example] = []
+    for path, drop in zip(train, settings.drop, strict=True):
+        found = list(
+            encoder.encode(answered_rows(path, drop, settings.max_questions, settings.schedule.seed))
+        )
+        if not found:
+            raise UserError(
+                f"{path} leaves no question with an answer to train on. Give answers, or no train split."
+            )
+        examples += found
+    # Every seed is scored on the same dev questions.
+    held_out = [
+        example
+        for path in dev
+        for example in encoder.encode(answered_rows(path, 0, settings.max_dev_questions, 0))
+    ]
+    if settings.schedule.keep == "best" and not held_out:
+        raise UserError(
+            "'keep: best' needs dev questions with answers. Give a dev split, or set 'keep: last'."
+        )
+    return examples, held_out
+
+
+def main(
+    settings: Settings,
+    start: Path,
+    train: list[Path],
+    dev: list[Path],
+    output: Path,
+    hardware: Hardware,
+    threads: int,
+) -> None:
+    torch.manual_seed(settings.schedule.seed)
+    runner = Runner.load(start, settings.form, settings.precision, hardware, threads)
+    encoder = Encoder(runner.reader.tokenizer, settings.form)
+    examples, held_out = read_examples(encoder, settings, train, dev)
+    training = Training(runner, examples, held_out, settings.schedule)
+    log.info("Training on %s questions (%s, %s)", f"{len(examples):,}", *runner.describe().values())
+
+    progress = output.parent / ".progress" / f"{output.name}.safetensors"
+    stamp = resume.make_stamp(
+        dataclasses.asdict(settings), provenance().get("code", ""), [start, *train, *dev]
+    )
+    seconds = resume.train(training, progress, stamp, hardware.save_minutes, output.name)
+    training.set_weights(training.best)
+
+    kept = training.kept()
+    collapsed = has_collapsed(
+        training.history[: kept["step"]], [len(example.sequences) for example in held_out]
+    )
+    if collapsed:
+        log.warning(
+            "%s collapsed: it is no better than chance. Try another seed or learning rate.", output.name
+        )
+    origin = start / "origin.json"
+    summary = {
+        "start": str(start),
+        "questions": len(examples),
+        "epoch": kept["epoch"],
+        "dev_accuracy": kept.get("dev_accuracy"),
+        "collapsed": collapsed,
+        "seconds": round(seconds, 1),
+        **runner.describe(),
+    }
+    with atomic(output) as folder:
+        runner.reader.save(folder)
+        write_rows(folder / "history.parquet", HISTORY, training.history, encoder.counts)
+        write_json(folder / "training.json", summary, version=1)
+        if origin.exists():
+            (folder / origin.name).write_bytes(origin.read_bytes())
+    progress.unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    run(main)

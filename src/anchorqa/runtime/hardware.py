@@ -1,0 +1,71 @@
+"""How a job uses its machine. Nothing here is part of a result."""
+
+import ctypes
+import fcntl
+import logging
+import os
+import platform
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+log = logging.getLogger(__name__)
+
+_held: list[IO[str]] = []
+
+
+@dataclass(frozen=True)
+class Hardware:
+    micro_batch: int | None = None
+    gradient_checkpointing: bool = False
+    compile: bool = False
+    deterministic: bool = False
+    save_minutes: float = 10
+
+
+@cache
+def count_gpus() -> int:
+    """The GPUs that jobs on this machine may use, found without importing torch."""
+    if not shutil.which("nvidia-smi"):
+        return 0
+    if "CUDA_VISIBLE_DEVICES" in os.environ:
+        return len(_visible())
+    listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True).stdout
+    return sum(line.startswith("GPU ") for line in listing.splitlines())
+
+
+@cache
+def claim_gpu(count: int) -> int:
+    """The index of a GPU that no other job of this user holds. The claim ends with the process."""
+    for index, name in enumerate((_visible() or [str(index) for index in range(count)])[:count]):
+        path = Path(tempfile.gettempdir(), f"anchorqa-{os.getuid()}-gpu-{name.replace('/', '-')}.lock")
+        lock = path.open("a")
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.close()
+        else:
+            _held.append(lock)
+            return index
+    # Slurm may show each job its own GPU under the same number.
+    if count > 1:
+        log.warning("All %d GPUs are in use by other jobs, so this one shares the first.", count)
+    return 0
+
+
+def _visible() -> list[str]:
+    names = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
+    return [name.strip() for name in names if name.strip() not in ("", "-1")]
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning each freed tensor to the system, only to fault it in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 2**31 - 1)
+        libc.mallopt(mmap_max, 0)

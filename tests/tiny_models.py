@@ -1,0 +1,132 @@
+"""Randomly initialised models with a vocabulary of a few words, and questions for them."""
+
+import random
+
+import torch
+import transformers
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+from anchorqa.reader.encode import Encoder
+from anchorqa.reader.layout import Format
+from anchorqa.reader.loop import Schedule, Training
+from anchorqa.reader.runner import Runner
+from anchorqa.runtime.hardware import Hardware
+
+METALS = ["iron", "gold", "tin", "lead", "zinc"]
+WORDS = [
+    *METALS,
+    "what",
+    "is",
+    "in",
+    "the",
+    "box",
+    "a",
+    "magnet",
+    "attracts",
+    "door",
+    "sep",
+    "[",
+    "]",
+    "?",
+    ".",
+]
+SPECIAL = ["[UNK]", "[PAD]", "[CLS]", "[SEP]"]
+PAIRS = {
+    "bert": "[CLS] $A [SEP] $B:1 [SEP]:1",
+    "roberta": "[CLS] $A [SEP] [SEP] $B [SEP]",
+    "xlnet": "$A [SEP] $B:1 [SEP]:1 [CLS]:1",
+}
+SIZE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+TOKENS = {"pad_token_id": 1, "bos_token_id": 2, "eos_token_id": 3}
+CONFIGS = {
+    "bert": {**SIZE, "intermediate_size": 64},
+    "roberta": {**SIZE, "intermediate_size": 64, "type_vocab_size": 1},
+    "modernbert": {**SIZE, "intermediate_size": 64, "cls_token_id": 2, "sep_token_id": 3},
+    "distilbert": {**SIZE, "hidden_dim": 64},
+    "xlnet": {"d_model": 32, "n_layer": 2, "n_head": 2, "d_head": 16, "d_inner": 64},
+    "openai-gpt": SIZE,
+    "gpt2": SIZE,
+}
+
+
+def kind_of(family):
+    return "gpt" if "gpt" in family else "encoder"
+
+
+def make_model(folder, family="bert", words=WORDS, **changes):
+    vocabulary = {word: index for index, word in enumerate([*SPECIAL, *words])}
+    backend = Tokenizer(models.WordLevel(vocabulary, "[UNK]"))
+    backend.normalizer, backend.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.BertPreTokenizer()
+    backend.post_processor = processors.TemplateProcessing(
+        "[CLS] $A [SEP]", PAIRS.get(family, PAIRS["bert"]), [("[CLS]", 2), ("[SEP]", 3)]
+    )
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=backend,
+        **dict(zip(["unk_token", "pad_token", "cls_token", "sep_token"], SPECIAL, strict=True)),
+        model_input_names=["input_ids", "token_type_ids", "attention_mask"],
+        padding_side="left" if family == "xlnet" else "right",
+    ).save_pretrained(folder)
+    settings = {
+        "vocab_size": len(vocabulary),
+        "initializer_range": 0.2,
+        **TOKENS,
+        **CONFIGS[family],
+        **changes,
+    }
+    auto = transformers.AutoModelForCausalLM if "gpt" in family else transformers.AutoModelForMultipleChoice
+    torch.manual_seed(0)
+    auto.from_config(transformers.AutoConfig.for_model(family, **settings)).save_pretrained(folder)
+    return folder
+
+
+def piece(text, kind="sentence", share=1.0):
+    return {"kind": kind, "source": "test", "text": text, "share": share}
+
+
+def question(options, answer="A", evidence=(), text="what is in the box?", name="q"):
+    return {
+        "id": name,
+        "question": text,
+        "options": list(options),
+        "labels": list("ABCDE"[: len(options)]),
+        "answer": answer,
+        "passage": None,
+        "evidence": [list(evidence) for _ in options],
+    }
+
+
+def box_questions(count, seed=0, sizes=(4,), with_context=True):
+    """Every question is worded alike and its key is random, so only the context tells the answer."""
+    rng, rows = random.Random(seed), []
+    for number in range(count):
+        options = rng.sample(METALS, sizes[number % len(sizes)])
+        key = rng.randrange(len(options))
+        fact = piece(f"{options[key]} is in the box" + " ." * rng.randrange(4))
+        rows.append(question(options, "ABCDE"[key], [fact] * with_context, name=f"q{number}"))
+    return rows
+
+
+def load(folder, kind="encoder", order="d|qo", length=32, highlight=False, precision="fp32", **hardware):
+    torch.manual_seed(0)
+    return Runner.load(
+        folder, Format(kind, order, length, highlight), precision, Hardware(**hardware), threads=1
+    )
+
+
+def encode(runner, rows):
+    return list(Encoder(runner.reader.tokenizer, runner.reader.form).encode(rows))
+
+
+def schedule(**changes):
+    usual = {"epochs": 1, "batch_size": 6, "learning_rate": 1e-3, "warmup": 0.1, "weight_decay": 0.01}
+    return Schedule(**{**usual, "clip": 1.0, "lm_weight": 0.0, "keep": "last", "seed": 0, **changes})
+
+
+def training(runner, rows, dev=(), **changes):
+    return Training(runner, encode(runner, rows), encode(runner, dev), schedule(**changes))
+
+
+def gradient(run):
+    """The gradient of the first batch, as one vector."""
+    run.backward(run.batches[0], step=0)
+    return torch.cat([p.grad.flatten() for p in run.parameters.values() if p.grad is not None]).cpu()
