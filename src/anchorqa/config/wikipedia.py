@@ -16,7 +16,7 @@ class HeldOut(Section):
 
     share: Annotated[float, Field(gt=0, lt=1)] = 0.1
     max_pages: Annotated[int, Field(ge=1, le=1_000_000)] = 2000
-    sources: Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1)] = [0]
+    sources: Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1)] = Field(default=[0])
 
 
 class Wiki(Section):

@@ -37,7 +37,7 @@ def connect(beside: Path, threads: int, memory_mb: int) -> Iterator[Connection]:
                 yield database
         except duckdb.OutOfMemoryException:
             raise UserError(
-                f"{memory_mb} MB is too little to build {beside}. Raise the rule's mem_mb with --set-resources."
+                f"{memory_mb} MB is too little for {beside}. Raise the rule's mem_mb with --set-resources."
             ) from None
 
 
@@ -52,7 +52,8 @@ def add_shards(database: Connection, shards: list[Path]) -> None:
     database.execute("SET VARIABLE shards = ?", [[_unglobbed(shard) for shard in shards]])
     database.execute("SET VARIABLE firsts = ?::BIGINT[]", [[0, *accumulate(sizes)]])
     database.execute("""
-        CREATE VIEW parsed AS SELECT *, getvariable('firsts')[file_index::BIGINT + 1] + file_row_number AS page
+        CREATE VIEW parsed AS
+        SELECT *, getvariable('firsts')[file_index::BIGINT + 1] + file_row_number AS page
         FROM read_parquet(getvariable('shards'), hive_partitioning = false)
     """)
 

@@ -14,6 +14,7 @@ Named = dict[str, str]
 Renderer = Callable[[list[str], Named], str]
 
 _MONTHS = {str(number): calendar.month_name[number] for number in range(1, 13)}
+_INDIAN = {"k": " thousand", "l": " lakh", "c": " crore", "m": " million", "b": " billion", "t": " trillion"}
 _ERAS = ("BC", "BCE", "AD", "CE")
 
 
@@ -81,7 +82,9 @@ def _chinese(values: list[str], named: Named) -> str:
 
 
 def _interlanguage_link(values: list[str], named: Named) -> str:
-    return f"[[{values[0]}|{named.get('lt') or values[0]}]]" if _at(values, 0) else ""
+    title = _at(values, 0)
+    # Repeating a title that holds a link would double the text at each level of nesting.
+    return f"[[{title}|{named.get('lt') or title}]]" if title and "[" not in title else title
 
 
 def _ship(prefix: str) -> Renderer:
@@ -98,6 +101,12 @@ def _coordinates(values: list[str], named: Named) -> str:
     for value in values:
         text, signs = (f"{text}{value} ", "°′″") if value.isalpha() else (text + value + signs[:1], signs[1:])
     return text.strip()
+
+
+def _audio(values: list[str], named: Named) -> str:
+    """The label is often the very name that is spoken."""
+    label = _at(values, 1)
+    return "" if label.lower().startswith(("listen", "pronunc", "pronounc", "audio")) else label
 
 
 def _nuclide(values: list[str], named: Named) -> str:
@@ -118,7 +127,16 @@ _SIGNS = {
     **dict.fromkeys(["snd", "spnd", "spaced ndash", "spaced en dash", "dash", "sndash"], " – "),
     **dict.fromkeys(["nbsp", "spaces", "space", "thinsp", "hsp", "sp", "br", "break"], " "),
     **dict.fromkeys(["·", "•", "dot", "middot"], " · "),
-    **{"nbhyph": "-", "okina": "ʻ", "ayin": "ʿ", "hamza": "ʾ", "pi": "π", "tau": "τ", "deg": "°", "\\": " / "},
+    **{
+        "nbhyph": "-",
+        "okina": "ʻ",
+        "ayin": "ʿ",
+        "hamza": "ʾ",
+        "pi": "π",
+        "tau": "τ",
+        "deg": "°",
+        "\\": " / ",
+    },
     **{"co2": "CO2", "h2o": "H2O", "o2": "O2", "ch4": "CH4", "so2": "SO2", "nox": "NOx", "n2o": "N2O"},
     **{"sharp": "♯", "flat": "♭", "degc": "°C", "degf": "°F", "eqm": "⇌", "extinct": "†", "shy": ""},
 }
@@ -138,7 +156,7 @@ _RENDERERS: dict[str, Renderer] = {
     **_each("formatnum:, lc:, uc:, nts, format price, formatprice, bigmath, keypress, mp, mpl", _first),
     **_each("plainlist, plain list, flatlist, flat list, quote, blockquote, cquote, quotation", _first),
     **_each("citation needed span, cns, railgauge, track gauge", _first),
-    **_each("lang, langx, wikt-lang, script, rtl-lang, native name, color, colour, audio, audio-nohelp", _second),
+    **_each("lang, langx, wikt-lang, script, rtl-lang, native name, color, colour", _second),
     **_each("transl, transliteration, tlit, resize, font color", _last),
     **_each("hlist, ubl, unbulleted list, ublist, bulleted list, cslist", _joined(", ")),
     **_each("sic, gaps, chem name, as written", _joined("")),
@@ -166,7 +184,9 @@ _RENDERERS: dict[str, Renderer] = {
     "jpy": _around("¥"),
     "inrconvert": lambda values, named: f"₹{_at(values, 0)}{_INDIAN.get(_at(values, 1), '')}",
     "née": _around("née "),
-    "oldstyledate": lambda values, named: " ".join(values[:2]),
+    **_each("audio, audio-nohelp", _audio),
+    **_each("oldstyledate, oldstyledatedy", lambda values, named: " ".join(values[:2])),
+    "oldstyledateny": _first,
     "ship": lambda values, named: " ".join(values[:2]),
     "val": quantities.val,
     "su": _scripts,
@@ -175,4 +195,3 @@ _RENDERERS: dict[str, Renderer] = {
     "chem2": lambda values, named: _at(values, 0).replace("\\", "").replace("->", "→"),
     "music": lambda values, named: _SIGNS.get(_at(values, 0), ""),
 }
-_INDIAN = {"k": " thousand", "l": " lakh", "c": " crore", "m": " million", "b": " billion", "t": " trillion"}

@@ -2,43 +2,49 @@
 
 import re
 
-from anchorqa.wikipedia.marks import GAP
+from anchorqa.wikipedia.marks import GAP, single_spaced
 
 _WIKI_TABLE = re.compile(rf"\n[ \t:{GAP}]*+(?:(\{{\|)|\|\}})")
 _HTML_TABLE = re.compile(r"<(?:(?i:(table))\b[^<>]*+|/(?i:table) *+)>")
-_HEADING = re.compile(rf"\n{GAP}*+(={{1,6}}+)([^\n]*=)[ \t{GAP}]*+(?=\n)")
-_APPENDICES = frozenset(
+_HEADING = re.compile(rf"\n{GAP}*+(={{1,6}}+)([^\n]*=(?=[ \t{GAP}]*+\n)|(?<===)[^\n=]++==++)")
+_APPENDIX_NAMES = (
     "see also, references, reference, notes, footnotes, external links, external link, further reading, "
     "bibliography, sources, citations, notes and references, references and notes, works cited, "
-    "other websites, related pages".split(", ")
+    "other websites, related pages"
 )
+_APPENDICES = frozenset(_APPENDIX_NAMES.split(", "))
 # Before hatnotes had templates they were typed as indented or italic lines.
 _HATNOTE = re.compile(
-    r"(?::[: ]*+''(?!')|:?[: ]*+'*+\(?(?:(?:This|The following) (?:article|page|entry)\b|See also\b|Main articles?\b"
+    r"(?::[: ]*+''(?!')|:?[: ]*+'*+\(?(?:(?:This|The following) (?:article|page|entry)\b"
+    r"|See also\b|Main articles?\b"
     r"|For (?:other|alternat\w+) (?:uses|meanings)|Alternat\w+ (?:uses|meanings))"
     r"|(?::[: ]*+|''(?!'))(?:For|See|Note)\b|[^\n]{0,80} redirects here)"
 )
-_SECTION_HATNOTE = re.compile(r"[: ]*+'*+ ?\(?(?:Main articles?|See also|See main|For more\b|Further information)")
+_SECTION_HATNOTE = re.compile(
+    r"[: ]*+'*+ ?\(?(?:Main articles?|See also|See main|For more\b|Further information)"
+)
 _NOT_PROSE = frozenset("*#:;|!-_{}=" + GAP + " \t")
-_QUOTES = re.compile(r"''+")
+_QUOTES = re.compile(r"'''*")
 _SWITCH = re.compile(r"__[A-Z]{3,30}__")
-_SPACES = re.compile(r"  +")
 _INVISIBLE = "\u00ad\u200b\u200e\u200f\ufeff\u2060"
 _BLANKS = "\t\r\u00a0\u2009\u202f\u2028\u2029\x85"
 _BRACKETED = re.compile(rf"\(([^()\n{GAP}]*+{GAP}[^()\n]*+)\)")
 _ITEM_SEPARATOR = re.compile(r"([;,] )")
 # What introduced a pronunciation or a foreign name that is gone.
 _DANGLING = re.compile(
-    rf"(?:[^{GAP}]{{0,60}}:|.{{0,30}}(?:IPA|[Pp]ronounced|[Pp]ronunciation)(?:\]\])?(?: as)?|or|also|and)?"
+    rf"(?:[^{GAP}]{{0,60}}:|.{{0,30}}(?:IPA|[Pp]ronounced|[Pp]ron\.|[Pp]ronunciation)(?:\]\])?(?: as)?"
+    r"|or|also|and)?"
     rf"[ /\[]*+{GAP}(?:[ /\]{GAP};,]|or\b|and\b)*+"
 )
-_GAPS = re.compile(rf"{GAP}[ {GAP}]*+")
+_GAPS = re.compile(rf"({GAP}[ {GAP}]*+)")
 
 
 def remove_tables(text: str) -> tuple[str, list[str]]:
     """The text without its tables, and the tables."""
     tables = []
-    for edges in (_WIKI_TABLE, _HTML_TABLE):
+    for edges, sign in ((_WIKI_TABLE, "|"), (_HTML_TABLE, "<")):
+        if sign not in text:
+            continue
         parts, depth, at = [], 0, 0
         for edge in edges.finditer(text):
             if edge[1] and depth == 0:
@@ -60,7 +66,9 @@ def remove_tables(text: str) -> tuple[str, list[str]]:
 def sections(text: str) -> tuple[str, str, str]:
     """The lead, the body, and the appendices such as "References", all without their headings."""
     lead, *rest = _HEADING.split(text)
-    body, appendices, appendix_level = [], [], 0
+    body: list[str] = []
+    appendices: list[str] = []
+    appendix_level = 0
     for marks, heading, content in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         if not appendix_level or len(marks) <= appendix_level:
             appendix_level = len(marks) if heading.strip(f"=' {GAP}").lower() in _APPENDICES else 0
@@ -72,7 +80,7 @@ def paragraphs(text: str, is_lead: bool) -> str:
     """A line for each paragraph or list item."""
     hatnote = _HATNOTE if is_lead else _SECTION_HATNOTE
     parts, joins = [], False
-    for line in _SWITCH.sub("", text).split("\n"):
+    for line in (_SWITCH.sub("", text) if "_" in text else text).split("\n"):
         is_item = False
         if line[:1] in _NOT_PROSE:
             line = line.lstrip(f" \t{GAP}")
@@ -93,9 +101,7 @@ def paragraphs(text: str, is_lead: bool) -> str:
 
 def strip_emphasis(text: str) -> str:
     # Of four quotes, as in '''Ohm''''s, one is an apostrophe.
-    if "''''" in text:
-        return _QUOTES.sub(lambda run: "'" if len(run[0]) == 4 else "", text)
-    return text.replace("'''", "").replace("''", "")
+    return _QUOTES.sub(lambda run: "'" if len(run[0]) == 4 else "", text)
 
 
 def tidy(text: str) -> str:
@@ -104,7 +110,7 @@ def tidy(text: str) -> str:
         text = text.replace(character, "")
     for character in _BLANKS:
         text = text.replace(character, " ")
-    text = _SPACES.sub(" ", text)
+    text = single_spaced(text)
     if GAP in text:
         text = _close_gaps(_BRACKETED.sub(_tidy_brackets, text))
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
@@ -114,7 +120,7 @@ def _tidy_brackets(match: re.Match[str]) -> str:
     parts = _ITEM_SEPARATOR.split(match[1])
     kept = []
     for separator, item in zip(["", *parts[1::2]], parts[::2], strict=True):
-        if item.strip() and not _DANGLING.fullmatch(item.strip()):
+        if item.strip() and not (GAP in item and _DANGLING.fullmatch(item.strip())):
             kept += [separator, item]
     inside = "".join(kept[1:]).strip(f" ;,{GAP}")
     return f"({inside})" if inside else GAP
@@ -123,7 +129,7 @@ def _tidy_brackets(match: re.Match[str]) -> str:
 def _close_gaps(text: str) -> str:
     first, *rest = _GAPS.split(text)
     parts = [first]
-    for gap, following in zip(_GAPS.findall(text), rest, strict=True):
+    for gap, following in zip(rest[::2], rest[1::2], strict=True):
         spaced = " " in gap or parts[-1].endswith(" ")
         parts[-1] = parts[-1].rstrip(" ")
         if following.startswith((",", ".", ";", ":", ")")):

@@ -4,15 +4,16 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
-from anchorqa.wikipedia.marks import GAP, restore
+from anchorqa.wikipedia.marks import GAP, restore, single_spaced
 from anchorqa.wikipedia.site import CATEGORY, FILE, MAIN, Site
 
 # Dumps do not hold the interwiki table, so these are Wikimedia's usual prefixes.
-_OTHER_WIKIS = frozenset(
+_PREFIXES = (
     "w wp wikt wiktionary s wikisource q wikiquote b wikibooks n wikinews v wikiversity voy wikivoyage c "
     "commons m meta mw d wikidata species wikispecies wikimedia wikitravel foundation wikia doi arxiv "
-    "mos imdbtitle imdbname oeis iso639-3 rfc hdl google".split()
+    "mos imdbtitle imdbname oeis iso639-3 rfc hdl google"
 )
+_OTHER_WIKIS = frozenset(_PREFIXES.split())
 _LANGUAGE = r"(?:[a-z]{2,3}(?:-[a-z]{1,10}){0,2}|simple|tokipona|minnan)"
 _IS_LANGUAGE = re.compile(_LANGUAGE)
 _OTHER_LANGUAGES = re.compile(rf"\[\[(?!(?:doi|mw|wp|voy|rfc|hdl):){_LANGUAGE}:[^\[\]|\n]*+\]\]")
@@ -30,6 +31,7 @@ class Links(NamedTuple):
 
     starts: list[int]
     ends: list[int]
+    mentions: list[str]
     targets: list[str]
 
 
@@ -71,9 +73,11 @@ def _closing(text: str, start: int) -> tuple[int, int]:
     return len(text), len(text)
 
 
-def extract(text: str, site: Site) -> tuple[str, Links]:
-    """Replace each link by the words it shows, and give their spans and the titles they name."""
+def extract(text: str, site: Site, offset: int = 0) -> tuple[str, Links]:
+    """Replace each link by the words it shows. Spans count from `offset`."""
     parts = _LINK.split(text)
+    if len(parts) == 1:
+        return restore(_mend(parts)[0]), Links([], [], [], [])
     targets = parts[1::4]
     labels = [
         (label or target) + trail
@@ -81,20 +85,35 @@ def extract(text: str, site: Site) -> tuple[str, Links]:
     ]
     shown = [""] * (2 * len(labels) + 1)
     shown[::2], shown[1::2] = parts[::4], labels
-    plain = "".join(shown)
-    if "[[" in plain or "]]" in plain or "  " in plain:
+    plain, mentions = "".join(shown), "\n".join(["", *labels, ""])
+    padded = "\n " in mentions or " \n" in mentions
+    if padded or ("[" in plain and "[[" in plain) or ("]" in plain and "]]" in plain):
         shown = _mend(shown)
-        plain = "".join(shown)
-    offsets = list(accumulate(map(len, shown)))
-    titles = list(map(site.title, restore("\n".join(targets)).split("\n"))) if targets else []
-    return restore(plain), Links(offsets[:-1:2], offsets[1::2], titles)
+        plain, mentions = "".join(shown), "\n".join(["", *shown[1::2], ""])
+    offsets = list(accumulate(map(len, shown), initial=offset))
+    titles = site.titles(restore("\n".join(targets)))
+    found = Links(offsets[1:-1:2], offsets[2::2], restore(mentions).lower().split("\n")[1:-1], titles)
+    return restore(plain), _trimmed(found) if padded or "" in titles or "" in found.mentions else found
+
+
+def _trimmed(found: Links) -> Links:
+    """The links that name a page and show something, without spaces at their ends."""
+    kept = Links([], [], [], [])
+    for start, end, mention, target in zip(*found, strict=True):
+        if target and mention.strip():
+            kept.starts.append(start + len(mention) - len(mention.lstrip()))
+            kept.ends.append(end - len(mention) + len(mention.rstrip()))
+            kept.mentions.append(mention.strip())
+            kept.targets.append(target)
+    return kept
 
 
 def _mend(parts: list[str]) -> list[str]:
     """Remove the brackets of broken links, and the spaces that a link's label doubles."""
     mended, spaced = [], True
     for part in parts:
-        part = part.replace("[[", "").replace("]]", "").replace("  ", " ")
+        if "[[" in part or "]]" in part:
+            part = single_spaced(part.replace("[[", "").replace("]]", ""))
         mended.append(part := part.lstrip(" ") if spaced else part)
         spaced = part[-1] in " \n" if part else spaced
     return mended
@@ -104,4 +123,4 @@ def targets_in(text: str, site: Site) -> list[str]:
     """The articles that a piece of wikitext links to."""
     if "[[" not in text:
         return []
-    return [title for title in extract(remove_foreign(text, site)[0], site)[1].targets if title]
+    return extract(remove_foreign(text, site)[0].replace(GAP, ""), site)[1].targets

@@ -25,3 +25,10 @@ def restore(text: str) -> str:
         if stand_in in text:
             text = text.replace(stand_in, character)
     return text
+
+
+def single_spaced(text: str) -> str:
+    # Each pass halves every run, and most texts need none.
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text

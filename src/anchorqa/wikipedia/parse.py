@@ -79,7 +79,9 @@ def read_dump(dump: Dump, pieces: range, mapper: Mapper) -> Iterator[Batch]:
         yield from stitch(export, mapper(partial(parse_piece, export), chain([first], chunks)), (), True)
 
 
-def stitch(export: Export, pieces: Iterable[Parsed], later: Iterable[bytes], is_first: bool) -> Iterator[Batch]:
+def stitch(
+    export: Export, pieces: Iterable[Parsed], later: Iterable[bytes], is_first: bool
+) -> Iterator[Batch]:
     """Each piece's pages, after those that straddle its start. The last is finished from `later`."""
     # What precedes a later shard's first page belongs to the shard before it.
     pending = bytearray() if is_first else None
@@ -103,7 +105,9 @@ def _finish(export: Export, pending: bytearray, later: Iterable[bytes]) -> bytes
         if page:
             return _from_first_page(pending)
     if not pending.rstrip().endswith(CLOSING):
-        raise UserError(f"{export.name} stops before {CLOSING.decode()}: it is cut short. Download or copy it again.")
+        raise UserError(
+            f"{export.name} stops before {CLOSING.decode()}: it is cut short. Download or copy it again."
+        )
     return _from_first_page(pending.rstrip().removesuffix(CLOSING))
 
 

@@ -59,6 +59,8 @@ def val(values: list[str], named: Named) -> str:
 
 
 def number(text: str) -> str:
+    if text.isascii() and text.isdigit() and 4 < len(text) < 30:
+        return f"{int(text):,}"
     return _EXPONENT.sub("×10^", _MIXED.sub(" ", text))
 
 

@@ -26,7 +26,9 @@ SHARD = declare(
 )
 
 # A row for each title. `page` is its row among all shards, and `article` is where a link to it leads.
-PAGES = declare(1, page=pa.int64(), title=pa.string(), source=pa.int32(), kind=pa.string(), article=pa.string())
+PAGES = declare(
+    1, page=pa.int64(), title=pa.string(), source=pa.int32(), kind=pa.string(), article=pa.string()
+)
 
 REDIRECTS = declare(1, title=pa.string(), target=pa.string())
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+from anchorqa.wikipedia.marks import single_spaced
+
 MAIN, MEDIA, FILE, TEMPLATE, CATEGORY = 0, -2, 6, 10, 14
 
 # MediaWiki knows these names on every wiki, beside the local ones of `siteinfo`.
@@ -15,6 +17,7 @@ CANONICAL |= {f"{name} talk": key + 1 for name, key in _SUBJECTS.items()}
 # For an export without `siteinfo`.
 WIKIPEDIA = {"wikipedia": 4, "wikipedia talk": 5, "portal": 100, "draft": 118, "module": 828}
 
+_FRAGMENT = re.compile(r"#.*")
 _SITEINFO = re.compile(rb"<siteinfo>.*?</siteinfo>", re.DOTALL)
 
 
@@ -29,12 +32,23 @@ class Site:
 
     def title(self, target: str) -> str:
         """The title of the page that a link's target names; empty for a section of the same page."""
-        if "%" in target:
-            target = unquote(target)
-        title = " ".join(target.partition("#")[0].replace("_", " ").split())
-        if self.capitalised and title[:1].islower() and len(first := title[0].upper()) == 1:
-            return first + title[1:]
-        return title
+        return self.titles(target.replace("\n", " "))[0]
+
+    def titles(self, lines: str) -> list[str]:
+        """`title` for a target on each line, since a call for each link would double the links' cost."""
+        if "%" in lines:
+            lines = "\n".join(unquote(line).replace("\n", " ") for line in lines.split("\n"))
+        lines = single_spaced(_FRAGMENT.sub("", lines).replace("_", " "))
+        titles = map(str.strip, lines.split("\n"))
+        if not self.capitalised:
+            return list(titles)
+        return [title if title < "a" else _capitalise(title) for title in titles]
+
+
+def _capitalise(title: str) -> str:
+    # ß stays, since its capital is two letters.
+    first = title[0].upper()
+    return first + title[1:] if len(first) == 1 else title
 
 
 DEFAULT_SITE = Site(CANONICAL | WIKIPEDIA, capitalised=True)

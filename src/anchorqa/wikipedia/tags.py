@@ -4,9 +4,10 @@ import html
 import html.entities
 import re
 from collections import Counter
+from functools import lru_cache
 
 from anchorqa.wikipedia.formulas import reaction, superscript, tex
-from anchorqa.wikipedia.marks import GAP, literal
+from anchorqa.wikipedia.marks import GAP, literal, restore
 
 _HIDDEN = "ref references gallery timeline imagemap hiero score graph mapframe maplink templatestyles pre"
 _HIDDEN += " templatedata includeonly inputbox categorytree indicator style script"
@@ -26,7 +27,9 @@ _REPLACEMENTS = {
     **dict.fromkeys(_BLOCKS.split(), "\n\n"),
 }
 _TAG = re.compile(r"</?([A-Za-z][A-Za-z0-9]*+)(?:[\s/][^<>]*+)?>")
-_SUPERSCRIPT = re.compile(r"<(?i:sup)(?:\s[^<>]*+)?>((?:[^<\n]++|</?(?i:i|b|var|small|sub)>){0,20}+)</(?i:sup)>")
+_SUPERSCRIPT = re.compile(
+    r"<(?i:sup)(?:\s[^<>]*+)?>((?:[^<\n]++|</?(?i:i|b|var|small|sub)>){0,20}+)</(?i:sup)>"
+)
 _HEADING = re.compile(r"<[hH][1-6]\b[^<>]*+>([^<\n]*+)</[hH][1-6]>")
 _LINK_MARKUP = re.compile(r"\[\[(?:[^\[\]|]*+\|)?|\]\]|''+")
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -64,7 +67,7 @@ def _after_comment(text: str, start: int) -> int:
 
 def _render(name: str, content: str, counts: Counter[str]) -> str:
     if name == "nowiki" or (name in _VERBATIM and "\n" not in content):
-        return literal(html.unescape(content))
+        return literal(restore(decode_entities(content)))
     if name in ("math", "chem", "ce"):
         formula = tex(content) if name == "math" else reaction(content)
         counts["formulas kept" if formula else "dropped: formulas that are not simple"] += 1
@@ -88,11 +91,11 @@ def _raise(match: re.Match[str]) -> str:
 
 
 def decode_entities(text: str) -> str:
-    return _ENTITY.sub(_decode, text)
+    return _ENTITY.sub(lambda entity: _decode(entity[0]), text) if "&" in text else text
 
 
-def _decode(entity: re.Match[str]) -> str:
-    written = entity[0]
+@lru_cache(maxsize=4096)
+def _decode(written: str) -> str:
     if written[1] != "#" and written[1:] not in html.entities.html5:
         return written
     character = html.unescape(written)

@@ -5,13 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from anchorqa.wikipedia.inline import Named, renderer
-from anchorqa.wikipedia.marks import EQUALS, GAP
+from anchorqa.wikipedia.marks import EQUALS, GAP, literal
 
 # Text is copied once for each template around it, so a cap on depth keeps the time linear.
 MAX_DEPTH = 40
 MAX_ARGUMENTS = 1000
 
-_OPENING_OR_CLOSING = re.compile(r"(\{\{|\}\})")
 _PARAMETER = re.compile(r"\{\{\{[^{}]*+\}\}\}")
 _NAME = re.compile(r"[^|:]{0,100}:?")
 _ARGUMENT = re.compile(r"\|((?:[^|\[]++|\[\[[^\[\]]*+\]\]|\[)*+)")
@@ -42,18 +41,18 @@ class Expansion:
         return any(map(_SET_INDEX.fullmatch, self.removed))
 
     def expand(self, text: str) -> str:
-        if "{{" not in text:
+        if "{" not in text:
             return text
-        first, *rest = _OPENING_OR_CLOSING.split(_PARAMETER.sub("", text))
-        stack = [[first]]
-        for braces, following in zip(rest[::2], rest[1::2], strict=True):
-            if braces == "{{":
-                stack.append([following])
-                continue
-            if len(stack) > 1:
-                inside = "".join(stack.pop())
-                stack[-1].append(self._render(inside) if len(stack) <= MAX_DEPTH else GAP)
-            stack[-1].append(following)
+        first, *rest = (_PARAMETER.sub("", text) if "{{{" in text else text).split("{{")
+        stack = [[first.replace("}}", "")]]
+        for opened in rest:
+            start, *after_closings = opened.split("}}")
+            stack.append([start])
+            for following in after_closings:
+                if len(stack) > 1:
+                    inside = "".join(stack.pop())
+                    stack[-1].append(self._render(inside) if len(stack) <= MAX_DEPTH else GAP)
+                stack[-1].append(following)
         return "".join(stack[0] + [_after_unclosed("".join(parts)) for parts in stack[1:]])
 
     def _render(self, inside: str) -> str:
@@ -67,7 +66,7 @@ class Expansion:
             rest = f"|{inside[len(written) :]}" if name.endswith(":") else inside[len(written) :]
             return render(*arguments(rest)).replace("=", EQUALS) or GAP
         if name == "pagename":
-            return self.title
+            return literal(self.title)
         if "box" in name and "[[" in inside and _INFOBOX.search(name):
             self.fields += arguments(inside)[1].items()
         self.removed[name] += 1

@@ -12,8 +12,11 @@ from anchorqa.wikipedia.marks import GAP, restore
 from anchorqa.wikipedia.site import Site
 from anchorqa.wikipedia.templates import Expansion
 
-_LIST_TITLE = re.compile(r"Lists? of |(?:Index|Outline) of .* (?:articles|topics)$")
-_REFERS_TO = re.compile(r"\b(?:may|can|might) (?:also )?(?:refer to|mean|stand for)[^.\n]{0,40}:$", re.MULTILINE)
+_LIST_TITLE = re.compile(r"Lists? of |Index of .* (?:articles|topics)$")
+_REFERS_TO = re.compile(
+    r"\b(?:may|can|might) (?:also )?(?:refer to|mean|stand for)[^.\n]{0,40}:$", re.MULTILINE
+)
+_ANY_LINK = re.compile(r"\[\[[^\[\]\n]++\]\][a-z]*+")
 _FIELD_NUMBER = "0123456789 "
 
 
@@ -39,23 +42,26 @@ def render(title: str, wikitext: str, site: Site, counts: Counter[str]) -> Rende
     text, categories, captions = links.remove_foreign(text, site)
     text, tables = layout.remove_tables(f"\n{text}\n")
     lead, body, appendices = layout.sections(tags.strip_html(text))
-    lead, body = _clean(layout.paragraphs(lead, True)), _clean(layout.paragraphs(body, False))
-    abstract, found = links.extract(lead, site)
-    prose, found = links.extract(f"{lead}\n{body}" if lead and body else lead or body, site)
-    found = _trimmed(prose, found)
+    abstract, early = links.extract(_clean(layout.paragraphs(lead, is_lead=True)), site)
+    offset = len(abstract) + bool(abstract)
+    body, late = links.extract(_clean(layout.paragraphs(body, is_lead=False)), site, offset)
     linked = [(name, value) for name, value in templates.fields if "[[" in value]
-    aside, others = _aside([*tables, *captions, appendices, *(value for _, value in linked)], site)
-    pairs = [(_field(name), target) for name, value in linked for target in links.targets_in(value, site)]
+    others = _aside([*tables, *captions, appendices, *(value for _, value in linked)], site)
+    pairs = [
+        (_field(name), target)
+        for name, value in linked
+        for target in links.targets_in(tags.decode_entities(value), site)
+    ]
     counts["dropped: tables"] += len(tables)
     counts["dropped: templates"] += templates.removed.total()
     return Rendered(
         kind=_kind(title, abstract, templates, wikitext),
-        text=prose,
+        text="\n".join(filter(None, [abstract, body])),
         abstract_end=len(abstract),
-        starts=found.starts,
-        ends=found.ends,
-        mentions=_mentions(prose, found) + _mentions(aside, others),
-        targets=found.targets + others.targets,
+        starts=early.starts + late.starts,
+        ends=early.ends + late.ends,
+        mentions=early.mentions + late.mentions + others.mentions,
+        targets=early.targets + late.targets + others.targets,
         categories=[name for name in categories if name],
         fields=[name for name, _ in pairs],
         values=[target for _, target in pairs],
@@ -66,29 +72,11 @@ def _clean(text: str) -> str:
     return layout.tidy(tags.decode_entities(layout.strip_emphasis(text)))
 
 
-def _aside(parts: list[str], site: Site) -> tuple[str, links.Links]:
+def _aside(parts: list[str], site: Site) -> links.Links:
     """The links outside the prose: in tables, captions, appendices and infoboxes."""
-    text = "\n\n".join(part for part in parts if "[[" in part)
+    text = "\n".join(_ANY_LINK.findall("\n".join(parts)))
     text = tags.strip_html(links.remove_foreign(text, site)[0]).replace(GAP, "")
-    text, found = links.extract(_clean(text), site)
-    return text, _trimmed(text, found)
-
-
-def _trimmed(text: str, found: links.Links) -> links.Links:
-    """The links that name a page and show something, without spaces at their ends."""
-    kept = links.Links([], [], [])
-    for start, end, target in zip(*found, strict=True):
-        shown = text[start:end]
-        if target and (words := shown.strip()):
-            start += len(shown) - len(shown.lstrip())
-            kept.starts.append(start)
-            kept.ends.append(start + len(words))
-            kept.targets.append(target)
-    return kept
-
-
-def _mentions(text: str, found: links.Links) -> list[str]:
-    return [text[start:end].lower() for start, end in zip(found.starts, found.ends, strict=True)]
+    return links.extract(_clean(text), site)[1]
 
 
 def _field(name: str) -> str:
