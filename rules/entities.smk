@@ -60,7 +60,6 @@ rule ntee:
         "logs/entities/{wiki}/ntee.log",
     conda:
         ENV
-    threads: 2
     resources:
         mem_mb=by_input("articles", base=3000, per_gb=2500),
         runtime=by_input("articles", base=30, per_gb=30),

@@ -27,14 +27,16 @@ def train(tmp_path, write_articles):
         ]
         for path, keys in zip(paths, (words, titles), strict=False):
             write_vectors(path, Vectors(keys, random.normal(size=(len(keys), 16)).astype(np.float32)))
-        ntee.main(settings, write_articles(pages), *paths, threads=torch.get_num_threads())
+        ntee.main(settings, write_articles(pages), *paths)
         return (
             read_vectors(paths[2], words),
             read_vectors(paths[3], [*titles, *pages]),
             read_projection(paths[4]),
         )
 
-    return run
+    threads = torch.get_num_threads()
+    yield run
+    torch.set_num_threads(threads)
 
 
 def test_an_example_is_the_abstracts_known_words_with_its_own_and_linked_entities(make_article):
@@ -90,7 +92,9 @@ def test_dense_steps_are_torchs_rmsprop():
 def test_a_text_finds_its_entity_after_training_from_noise(train):
     pages = {f"E{number}": f"the a{number} b{number}" for number in range(20)}
     vocabulary = sorted({word for text in pages.values() for word in text.split()})
-    words, entities, projection = train(pages, vocabulary, list(pages)[:10], replace(SETTINGS, epochs=40))
+    words, entities, projection = train(
+        pages, vocabulary, list(pages)[:10], replace(SETTINGS, epochs=40, rate=0.3)
+    )
     for title, text in pages.items():
         vector = text_vector([words[word] for word in text.split()], projection)
         assert max(entities, key=lambda other: entities[other] @ vector) == title

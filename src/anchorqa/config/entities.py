@@ -30,8 +30,8 @@ class Ntee(Section):
     negatives: Negatives = 30
     batch_size: Annotated[int, Field(ge=1, le=10_000)] = 100
     max_words: PositiveInt = 2000
-    rate: Rate = 0.3
-    projection_rate: Rate = 1e-3
+    rate: Rate = 0.03
+    projection_rate: Rate = 1e-4
     centre: bool = True
     seed: Seed = 0
 

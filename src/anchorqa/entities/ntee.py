@@ -32,8 +32,7 @@ class Settings:
 class Embedding:
     """A matrix that is trained in place, a few rows at a time.
 
-    Its optimiser is Adagrad with one sum for each row. The authors' RMSprop would double the
-    memory, and visit all rows at each step.
+    Its optimiser is Adagrad with one sum for each row: one for each number would double the memory.
     """
 
     def __init__(self, matrix: np.ndarray, rate: float):
@@ -55,7 +54,7 @@ class Embedding:
 
 
 class Dense:
-    """A parameter with the authors' RMSprop, written out since `torch.optim` takes seconds to load."""
+    """A parameter trained by RMSprop, written out since `torch.optim` takes seconds to load."""
 
     def __init__(self, value: Tensor, rate: float):
         self.value, self._rate = value.requires_grad_(), rate
@@ -137,9 +136,9 @@ def main(
     words: Path,
     entities: Path,
     projection: Path,
-    threads: int,
 ) -> None:
-    torch.set_num_threads(threads)
+    # The steps are too small to share: on a busy machine, two threads were ten times slower than one.
+    torch.set_num_threads(1)
     size = read_record(initial_words)["counts"]["dimensions"]
     word_vectors, entity_vectors = load_vectors(initial_words, size), load_vectors(initial_entities, size)
     learnt = Projection(np.eye(size, dtype=np.float32), np.zeros(size, np.float32))
