@@ -1,11 +1,13 @@
 import pyarrow.parquet as pq
 import pytest
 
-from anchorqa.linking.candidates import Anchor, Dictionary, candidates_of
+from anchorqa.linking.candidates import Anchor, Dictionary, candidates_of, is_name_for_common_noun
 
 
 def commonness(forms, anchors, limit=10, smoothing=0):
-    return {it.title: it.commonness for it in candidates_of(forms, anchors, limit, smoothing)}
+    return {
+        it.title: it.commonness for it in candidates_of(forms, anchors, limit, smoothing, lambda title: False)
+    }
 
 
 def test_a_mention_is_read_whole_across_row_groups(tables):
@@ -27,7 +29,7 @@ def test_only_the_row_groups_needed_are_read(tables, monkeypatch):
 
 def test_salience_is_renormalised_over_the_candidates_kept(tables):
     anchors = Dictionary(tables.anchors).read(["mercury"])
-    element, planet = candidates_of(["mercury"], anchors, limit=2, smoothing=0)
+    element, planet = candidates_of(["mercury"], anchors, limit=2, smoothing=0, unfit=lambda title: False)
     assert (element.commonness, planet.commonness) == pytest.approx((0.6, 0.3))
     assert (element.salience, planet.salience) == pytest.approx((2 / 3, 1 / 3))
 
@@ -48,3 +50,19 @@ def test_the_singular_outvotes_a_stray_plural_anchor():
 def test_a_plural_with_a_meaning_of_its_own_keeps_it():
     anchors = {"glasses": [Anchor("Glasses", 40, 1.0, 0.1)], "glass": [Anchor("Glass", 500, 1.0, 0.1)]}
     assert commonness(["glasses", "glass"], anchors) == pytest.approx({"Glasses": 0.8, "Glass": 0.2})
+
+
+@pytest.mark.parametrize(
+    ("written", "title", "unfit"),
+    [
+        ("windows", "Microsoft Windows", True),
+        ("Windows", "Microsoft Windows", False),
+        ("gravity", "Gravity (2013 film)", True),
+        ("solar system", "Solar System", False),
+        ("cell", "Cell (biology)", False),
+        ("ascorbic acid", "Vitamin C", False),
+        ("transfer", "Transfer RNA", False),
+    ],
+)
+def test_a_common_noun_is_no_name(written, title, unfit):
+    assert is_name_for_common_noun(written, [written.lower()], title) == unfit

@@ -62,6 +62,11 @@ def test_an_option_is_read_with_its_question(make_linker, nlp, weights):
     assert (with_question[0].title, alone[0].title) == ("Mercury (planet)", "Mercury (element)")
 
 
+def test_a_question_is_read_with_its_options(make_linker, nlp):
+    question, option = parse(nlp, ["What is Mercury?", "It is in orbit."])
+    assert make_linker((1, 0, 1, 0)).link([[question, option]])[0][0].title == "Mercury (planet)"
+
+
 def test_a_text_scores_the_same_alone_and_in_a_batch(make_linker, nlp):
     linker, texts = (
         make_linker((1, 1, 1, 1)),

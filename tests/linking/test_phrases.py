@@ -33,6 +33,11 @@ def test_a_plural_is_also_looked_up_in_the_singular(nlp, text, mention, singular
     assert forms[0] == mention.lower() and singular in forms[1:]
 
 
+def test_the_first_half_of_a_hyphenated_word_is_no_span(nlp):
+    found = spans(nlp, "The star is four light-years away.")
+    assert "light-years" in found and "light" not in found
+
+
 def test_an_option_of_one_word_is_a_span_whatever_its_tag(nlp):
     assert set(spans(nlp, "melting.")) == {"melting"}
 

@@ -15,22 +15,29 @@ WORDS = {"self": np.array([9.0, 0]), "x": np.array([3.0, 0]), "y": np.array([0, 
 
 def mention(sentence=0, **commonness):
     candidates = [Candidate(title, share, 1.0) for title, share in commonness.items()]
-    return Mention(Span(0, 4, sentence, ["self"], True), candidates)
+    return Mention(Span(0, 4, sentence, ["self"]), candidates)
 
 
 def test_similarity_leaves_the_mention_out_of_its_context():
-    (found,) = similarities([mention(A=1, B=1, D=1)], ["self", "x", "y", "self"], WORDS, UNITS, IDENTITY)
+    (found,) = similarities([mention(A=1, B=1, D=1)], ["self", "x", "y", "self"], WORDS, UNITS, IDENTITY, 0)
     assert found == pytest.approx([0.6, 0.8, 0])
+
+
+def test_a_short_context_keeps_the_mention():
+    found = [
+        similarities([mention(A=1)], ["self", "y"], WORDS, UNITS, IDENTITY, least)[0][0] for least in (1, 2)
+    ]
+    assert found == pytest.approx([0, 9 / 97**0.5])
 
 
 def test_similarity_goes_through_the_projection():
     swap = Projection(np.array([[0.0, 1], [1, 0]]), np.array([0.75, 0]))
-    assert similarities([mention(A=1, B=1)], ["x"], WORDS, UNITS, swap)[0] == pytest.approx([0.6, 0.8])
+    assert similarities([mention(A=1, B=1)], ["x"], WORDS, UNITS, swap, 0)[0] == pytest.approx([0.6, 0.8])
 
 
 @pytest.mark.parametrize("context", [[], ["self"], ["unknown"], ["not"]])
 def test_a_missing_or_negative_similarity_is_zero(context):
-    assert similarities([mention(A=1)], context, WORDS, UNITS, IDENTITY) == [[0]]
+    assert similarities([mention(A=1)], context, WORDS, UNITS, IDENTITY, 0) == [[0]]
 
 
 def test_coherence_stays_within_the_sentence():

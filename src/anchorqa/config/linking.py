@@ -2,40 +2,44 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, JsonValue, NonNegativeFloat, model_validator
+from pydantic import Field, JsonValue, NonNegativeFloat, NonNegativeInt, model_validator
 
 from anchorqa.config.base import Name, Section, Source
 
 # Words with which exams frame a question. Their articles say nothing about its subject.
 GENERIC = """
-    ability action activity addition advantage amount answer area cause change characteristic choice class
-    classroom conclusion condition day description diagram difference effect end event example explanation
-    fact factor feature following form function group idea increase decrease information item kind level
-    list location lot material method name number object order pair part people period person picture piece
-    place point problem process property purpose question reason relationship result role sample scientist
-    sentence set situation size source statement step student substance system table teacher term thing time
-    type use way year
+    ability action activity addition advantage amount answer appearance area cause change characteristic
+    choice class classroom combination concept conclusion condition data day decrease description
+    development diagram difference effect end event example explanation fact factor feature field following
+    form function graph group home idea increase information item kind level list location lot material
+    method name number object order pair part people period person picture piece place point problem
+    procedure process property purpose question reason relationship result role sample scientist sentence
+    set situation size source stage statement step student study substance system table teacher term thing
+    time type use way year
 """
+# In lower case, the symbols of units are also those of elements and countries.
+UNITS = "cm ft hr kg km lb mg min ml mm mph oz sec"
 
 Table = Literal["anchors", "abstracts", "articles", "properties", "words", "entities", "projection", "line"]
-BUILT_IN_KEYS = {"weights", "floor", "candidates", "smoothing", "ignore"}
+BUILT_IN_KEYS = {"weights", "floor", "candidates", "smoothing", "min_context", "ignore"}
 
 
 class Weights(Section):
-    commonness: NonNegativeFloat = 0.4
-    salience: NonNegativeFloat = 0.05
-    similarity: NonNegativeFloat = 0.4
-    coherence: NonNegativeFloat = 0.15
+    commonness: NonNegativeFloat = 0.36
+    salience: NonNegativeFloat = 0.06
+    similarity: NonNegativeFloat = 0.58
+    coherence: NonNegativeFloat = 0.0
 
 
 class Linker(Section):
     """The built-in linker; or a user's, if `function` or `table` is given."""
 
     weights: Weights = Weights()
-    floor: float = 0.25
+    floor: float = 0.55
     candidates: Annotated[int, Field(ge=1, le=1000)] = 10
     smoothing: NonNegativeFloat = 1.0
-    ignore: list[str] = Field(default_factory=GENERIC.split)
+    min_context: NonNegativeInt = 5
+    ignore: list[str] = Field(default_factory=lambda: GENERIC.split() + UNITS.split())
     gold: dict[Name, Source] = Field(default_factory=dict)
 
     function: str | None = None

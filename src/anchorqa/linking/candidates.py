@@ -1,9 +1,11 @@
 """Looks spans up in the anchor dictionary: which are mentions, and what each may mean."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ from anchorqa.wikipedia.schema import ANCHORS
 
 # The singular's anchors count as at most this many. They decide for a rare plural, and leave "glasses" alone.
 SINGULAR_ANCHORS = 10
+_WORK = re.compile(r"\b(album|band|film|magazine|novel|song|TV series|video game)\)$")
 
 
 class Anchor(NamedTuple):
@@ -62,7 +65,9 @@ class Dictionary:
         return dict(found)
 
 
-def candidates_of(forms: list[str], anchors: Anchors, limit: int, smoothing: float) -> list[Candidate]:
+def candidates_of(
+    forms: list[str], anchors: Anchors, limit: int, smoothing: float, unfit: Callable[[str], bool]
+) -> list[Candidate]:
     """The `limit` commonest entities of a mention, with salience renormalised over them.
 
     Commonness is A(m, e) / (A(m, *) + smoothing), so that one anchor in one is not taken for certainty.
@@ -76,7 +81,7 @@ def candidates_of(forms: list[str], anchors: Anchors, limit: int, smoothing: flo
         for anchor in rows:
             uses[anchor.title] += weight * anchor.uses
     salience = {anchor.title: anchor.salience for anchor in [*written, *singular]}
-    titles = sorted(uses, key=lambda title: (-uses[title], title))[:limit]
+    titles = sorted(filterfalse(unfit, uses), key=lambda title: (-uses[title], title))[:limit]
     all_salience = sum(salience[title] for title in titles)
     return [Candidate(title, uses[title] / total, salience[title] / all_salience) for title in titles]
 
@@ -86,12 +91,25 @@ def _total(rows: list[Anchor]) -> float:
     return rows[0].uses / rows[0].commonness if rows else 0.0
 
 
+def is_name_for_common_noun(written: str, forms: list[str], title: str) -> bool:
+    """Whether `title` is a name, such as Microsoft Windows, and the mention is not: "windows".
+
+    The dictionary is in lower case, so it cannot tell. Titles capitalise their later words only in names.
+    """
+    name = title.partition(" (")[0]
+    is_name = any(word.istitle() and len(word) > 1 for word in name.split()[1:]) and name.lower() not in forms
+    return written.islower() and (is_name or bool(_WORK.search(title)))
+
+
 def choose_spans(passage: Passage, anchors: Anchors, ignore: frozenset[str]) -> list[Span]:
     """The known spans that do not overlap: those of most words first, and of equals the rightmost."""
     known = [
         span
         for span in passage.spans
-        if any(form in anchors for form in span.forms) and ignore.isdisjoint(span.forms)
+        if any(form in anchors for form in span.forms)
+        and ignore.isdisjoint(span.forms)
+        # A letter by itself is a variable or a label far more often than an element's symbol.
+        and len(span.forms[0]) > 1
     ]
     taken = bytearray(len(passage.text))
     chosen = []

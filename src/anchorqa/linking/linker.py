@@ -2,13 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from anchorqa.entities.lookup import read_projection, read_vectors
-from anchorqa.linking.candidates import Dictionary, Mention, candidates_of, choose_spans
+from anchorqa.linking.candidates import (
+    Anchors,
+    Dictionary,
+    Mention,
+    candidates_of,
+    choose_spans,
+    is_name_for_common_noun,
+)
 from anchorqa.linking.passages import Passage, Span
 from anchorqa.linking.phrases import dictionary_key, parse
 from anchorqa.linking.signals import coherences, similarities, unit
@@ -31,6 +39,7 @@ class Settings:
     floor: float
     candidates: int
     smoothing: float
+    min_context: int
     ignore: list[str]
 
 
@@ -78,7 +87,7 @@ class Linker:
     def link(self, questions: Sequence[Sequence[Passage]]) -> list[list[Link]]:
         """The candidates in each passage, mention by mention and best first.
 
-        A question is its own passage followed by its options'. An option has its question as context.
+        A question is its own passage followed by its options'. Each is context for the other.
         """
         passages = [passage for question in questions for passage in question]
         return self.rank(questions, self.mentions(passages))
@@ -95,14 +104,17 @@ class Linker:
             chosen = choose_spans(passage, anchors, self._ignore)
             free = [span for span in chosen if not any(span.overlaps(it.start, it.end) for it in fixed)]
             mentions = [
-                Mention(
-                    span,
-                    candidates_of(span.forms, anchors, self.settings.candidates, self.settings.smoothing),
-                )
-                for span in sorted([*fixed, *free], key=lambda span: span.start)
+                self._mention(passage, span, anchors)
+                for span in sorted([*fixed, *free], key=lambda it: it.start)
             ]
             found.append([mention for mention in mentions if mention.candidates])
         return found
+
+    def _mention(self, passage: Passage, span: Span, anchors: Anchors) -> Mention:
+        unfit = partial(is_name_for_common_noun, passage.text[span.start : span.end], span.forms)
+        return Mention(
+            span, candidates_of(span.forms, anchors, self.settings.candidates, self.settings.smoothing, unfit)
+        )
 
     def rank(
         self, questions: Sequence[Sequence[Passage]], mentions: Sequence[Sequence[Mention]]
@@ -117,8 +129,12 @@ class Linker:
             first = len(links)
             for place, passage in enumerate(question):
                 own, around = mentions[first + place], mentions[first] if place else []
-                context = passage.words + question[0].words if place else passage.words
-                similarity = similarities(own, context, words, entities, self._projection)
+                context = [
+                    word for it in ([question[0], passage] if place else question) for word in it.words
+                ]
+                similarity = similarities(
+                    own, context, words, entities, self._projection, self.settings.min_context
+                )
                 signals = zip(own, similarity, coherences(own, around, line), strict=True)
                 links.append([link for each in signals for link in self._decide(passage.text, *each)])
         return links

@@ -15,7 +15,6 @@ SPAN = pa.struct(
         "end": pa.int32(),
         "sentence": pa.int32(),
         "forms": pa.list_(pa.string()),
-        "head": pa.bool_(),
     }
 )
 PASSAGE = pa.struct({"text": pa.string(), "spans": pa.list_(SPAN), "words": pa.list_(pa.string())})
@@ -29,14 +28,12 @@ class Span:
     """Characters `start` to `end` of a text.
 
     `forms` are its keys in the anchor dictionary: as written, in lower case, and then without inflection.
-    `head` is false where it only modifies a later noun, as "iron" does in "iron nail".
     """
 
     start: int
     end: int
     sentence: int
     forms: list[str]
-    head: bool
 
     def overlaps(self, start: int, end: int) -> bool:
         return self.start < end and start < self.end

@@ -63,19 +63,19 @@ def span_at(doc: "Doc", start: int, end: int) -> Span:
     span = _span(doc, tokens.start, tokens.end - 1, sentence)
     if (span.start, span.end) == (start, end):
         return span
-    return Span(start, end, sentence, [dictionary_key(doc.text[start:end])], span.head)
+    return Span(start, end, sentence, [dictionary_key(doc.text[start:end])])
 
 
 def _span(doc: "Doc", first: int, last: int, sentence: int) -> Span:
     end = doc[last].idx + len(doc[last])
-    return Span(doc[first].idx, end, sentence, _forms(doc, first, last), _is_head(doc[last]))
+    return Span(doc[first].idx, end, sentence, _forms(doc, first, last))
 
 
 def _phrase_spans(doc: "Doc") -> Iterator[tuple[int, int]]:
     """The first and last token of every run within a noun phrase that ends in a noun."""
     inside = _in_phrase(doc)
     for last in doc:
-        if last.pos_ not in _NOUNS or not _has_content(last):
+        if not _may_close(last):
             continue
         for first in range(last.i, max(last.i - MAX_TOKENS, -1), -1):
             if not inside[first]:
@@ -111,8 +111,10 @@ def _may_open(token: "Token") -> bool:
     return _has_content(token) or (token.pos_ in _MODIFIERS and token.is_alpha)
 
 
-def _is_head(token: "Token") -> bool:
-    return token.dep_ not in ("compound", "nmod", "amod", "npadvmod") or token.head.i < token.i
+def _may_close(token: "Token") -> bool:
+    """Whether a noun names a thing. That of "light-year" or "living cell" only describes another."""
+    hyphenated = not token.whitespace_ and token.doc[token.i + 1 : token.i + 2].text == "-"
+    return token.pos_ in _NOUNS and _has_content(token) and token.dep_ != "amod" and not hyphenated
 
 
 def _forms(doc: "Doc", first: int, last: int) -> list[str]:

@@ -23,8 +23,13 @@ def similarities(
     word_vectors: Vectors,
     entity_vectors: Vectors,
     projection: Projection,
+    min_context: int,
 ) -> list[list[float]]:
-    """For each candidate, the cosine with the context less the mention's words. Entity vectors are units."""
+    """For each candidate, the cosine with the context less the mention's words. Entity vectors are units.
+
+    Where fewer than `min_context` distinct words would remain, the mention stays in, unlike in the paper.
+    Otherwise nothing could lift the one term of "What is photosynthesis?" over the floor.
+    """
     sums: dict[str, np.ndarray] = {}
     for word in context:
         if word in word_vectors:
@@ -33,6 +38,8 @@ def similarities(
     scores = []
     for mention in mentions:
         own = sorted({word for form in mention.span.forms for word in words(form) if word in sums})
+        if len(sums) - len(own) < min_context:
+            own = []
         rest = [total - sum(sums[word] for word in own)] if len(own) < len(sums) else []
         scores.append(_cosines(mention, entity_vectors, unit(text_vector(rest, projection))))
     return scores
