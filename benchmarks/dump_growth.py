@@ -57,9 +57,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=args.folder) as name:
         small, large = (run_stages(dump, Path(name), args.threads, args.memory_mb) for dump in dumps.values())
         for stage in small:
-            (time, memory), (more_time, more_memory) = small[stage], large[stage]
+            (time, cpu, memory), (more_time, more_cpu, more_memory) = small[stage], large[stage]
             print(
                 f"{stage}: {time:.1f} s to {more_time:.1f} s ({more_time / time:.1f}×), "
+                f"CPU {cpu:.1f} s to {more_cpu:.1f} s ({more_cpu / cpu:.1f}×), "
                 f"{memory:.0f} MB to {more_memory:.0f} MB ({more_memory / memory:.2f}×), "
                 f"writes {Path(name, f'{stage}.parquet').stat().st_size / 1e6:.0f} MB"
             )

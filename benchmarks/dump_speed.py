@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_mb: float
 
 
 def measure(*command: object) -> Cost:
-    """Wall time, and the peak resident memory of the largest process."""
+    """Wall time, CPU time, and the peak resident memory of the largest process."""
     with tempfile.TemporaryFile() as messages:
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=messages)
@@ -26,14 +27,16 @@ def measure(*command: object) -> Cost:
         if status:
             messages.seek(0)
             sys.exit(f"{command} failed:\n{messages.read().decode(errors='replace')[-2000:]}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def run_stages(dump: Path, folder: Path, threads: int, memory_mb: int) -> dict[str, Cost]:
     def stage(name: str, *arguments: object, **settings: object) -> Cost:
         module = f"anchorqa.wikipedia.{name}"
         common = ["--threads", threads, "--settings", json.dumps(settings)]
-        return measure(sys.executable, "-m", module, *arguments, *common)
+        cost = measure(sys.executable, "-m", module, *arguments, *common)
+        print(f"{name} of {dump.name}: {cost}", file=sys.stderr)
+        return cost
 
     shard, pages = folder / "parse.parquet", folder / "pages.parquet"
     inputs = ["--shards", shard, "--pages", pages, "--memory-mb", memory_mb]
@@ -58,7 +61,8 @@ def main() -> None:
         folder = Path(name)
         costs = run_stages(args.dump, folder, args.threads, 4000)
         parse, whole = costs["parse"].seconds, sum(cost.seconds for cost in costs.values())
-        print(f"anchorqa: parse {parse:.1f} s, all six stages {whole:.1f} s", flush=True)
+        cpu = costs["parse"].cpu_seconds
+        print(f"anchorqa: parse {parse:.1f} s (CPU {cpu:.1f} s), all six stages {whole:.1f} s", flush=True)
         peers = {
             "lbzip2": ["-dc", "-n", args.threads, args.dump],
             "wikiextractor": [args.dump, "--processes", args.threads, "-q", "-o", folder / "text"],
@@ -66,9 +70,9 @@ def main() -> None:
         }
         for peer, arguments in peers.items():
             if program := getattr(args, peer):
-                seconds = measure(program, *arguments).seconds
+                seconds, cpu, _ = measure(program, *arguments)
                 ratios = f"{seconds / parse:.2f}× parse, {seconds / whole:.2f}× all six stages"
-                print(f"{peer}: {seconds:.1f} s, which is {ratios}", flush=True)
+                print(f"{peer}: {seconds:.1f} s (CPU {cpu:.1f} s), which is {ratios}", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from anchorqa.wikipedia.schema import ABSTRACTS
 ROW_GROUP = 2_000
 
 _ARTICLES = "FROM parsed SEMI JOIN kept USING (page) WHERE kind = 'article'"
-_ABSTRACTS = f"SELECT title, left(text, abstract_end) AS abstract {_ARTICLES} ORDER BY title"
+_ABSTRACTS = f"SELECT title, abstract {_ARTICLES} ORDER BY title"
 _EMPTY = f"SELECT 'empty abstracts', count(*) {_ARTICLES} AND abstract_end = 0"
 
 

@@ -16,6 +16,8 @@ SHARD = declare(
     redirect=pa.string(),
     text=pa.string(),
     abstract_end=pa.int32(),
+    # Kept apart from `text`, which DuckDB would hold in memory whole to cut it.
+    abstract=pa.string(),
     starts=_OFFSETS,
     ends=_OFFSETS,
     mentions=_TEXTS,

@@ -27,6 +27,7 @@ class Rendered:
     kind: str
     text: str
     abstract_end: int
+    abstract: str
     starts: list[int]
     ends: list[int]
     mentions: list[str]
@@ -58,6 +59,7 @@ def render(title: str, wikitext: str, site: Site, counts: Counter[str]) -> Rende
         kind=_kind(title, abstract, templates, wikitext),
         text="\n".join(filter(None, [abstract, body])),
         abstract_end=len(abstract),
+        abstract=abstract,
         starts=early.starts + late.starts,
         ends=early.ends + late.ends,
         mentions=early.mentions + late.mentions + others.mentions,
