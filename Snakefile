@@ -4,6 +4,7 @@ from snakemake.utils import min_version
 
 from anchorqa.config.base import NAME
 from anchorqa.plan.ensembles import Ensembles
+from anchorqa.plan.experiments import Experiments
 from anchorqa.plan.job import Untracked, code, lookup, no_settings, settings, stage
 from anchorqa.plan.readers import Readers
 from anchorqa.plan.sources import Sources
@@ -18,6 +19,7 @@ cfg = start(workflow, config, HOME)
 sources = Sources(cfg, HOME)
 readers = Readers(cfg)
 ensembles = Ensembles(cfg, sources, readers)
+experiments = Experiments(ensembles)
 
 
 wildcard_constraints:
@@ -37,9 +39,3 @@ include: "rules/retrieval.smk"
 include: "rules/contexts.smk"
 include: "rules/reader.smk"
 include: "rules/evaluation.smk"
-
-
-rule sample:
-    default_target: True
-    input:
-        "results/ensemble/sample.json",

@@ -116,11 +116,10 @@ reader_defaults:
 
 readers:
   bm25: {kind: bm25}
-  retrieved:
-    train_on: &pooled [arc_challenge, arc_easy, openbookqa]
-  linked:
-    evidence: linked
-    train_on: *pooled
+  retrieved: {}
+  linked: {evidence: linked}
+  pooled_retrieved: {train_on: &all [arc_challenge, arc_easy, openbookqa]}
+  pooled_linked: {train_on: *all, evidence: linked}
   sample_retrieved: &sample
     first_stage: {train_on: [sample_passages]}
     epochs: 2
@@ -131,8 +130,8 @@ ensembles:
   arc_challenge:
     dataset: arc_challenge  # the questions to answer
     members: &members       # readers, each with the weight of its logits
-      - {reader: retrieved, weight: 1}
-      - {reader: linked, weight: 1}
+      - {reader: pooled_retrieved, weight: 1}
+      - {reader: pooled_linked, weight: 1}
     collapsed: exclude      # or include: what becomes of a member that stayed at chance
   arc_easy: {dataset: arc_easy, members: *members}
   openbookqa: {dataset: openbookqa, members: *members}
@@ -142,8 +141,17 @@ ensembles:
       - {reader: sample_retrieved, weight: 1}
       - {reader: sample_linked, weight: 1}
 
-# The paper's tables for a choice of readers. workflow/presets/ has examples.
-experiments: {}
+# results/tables/NAME/table1.md compares three readers as the paper's Table 1 does.
+experiments:
+  laptop:
+    plain: retrieved       # the reader of the first column
+    linking: linked        # the same with abstracts
+    pooled: pooled_linked  # and with pooled training
+    seeds: 3               # for each column
+    rows:                  # data sets, each of which may name an ensemble for a fourth column
+      - {dataset: arc_easy}
+      - {dataset: arc_challenge}
+      - {dataset: openbookqa}
 
 # Changing these reruns nothing.
 hardware:

@@ -1,5 +1,7 @@
 localrules:
     ensemble,
+    table1,
+    table3,
 
 
 rule ensemble:
@@ -22,3 +24,46 @@ rule ensemble:
             "--questions {input.questions:q} --baseline {input.baseline:q} --checksums {input.checksums:q}",
             "--output {output.json:q}",
         )
+
+
+rule table1:
+    input:
+        lambda w: experiments.table1_inputs(w.name, w.dev),
+    output:
+        multiext("results/tables/{dev}{name}/table1", markdown=".md", latex=".tex", csv=".csv"),
+    log:
+        "logs/tables/{dev}{name}/table1.log",
+    conda:
+        ENV
+    params:
+        settings=lambda w: experiments.table1_settings(w.name, w.dev),
+        code=code("tables.table1"),
+    shell:
+        stage("tables.table1", "--output {output.markdown:q}")
+
+
+rule table3:
+    input:
+        lambda w: experiments.table3_inputs(w.name, w.dev),
+    output:
+        multiext("results/tables/{dev}{name}/table3", markdown=".md", latex=".tex", csv=".csv"),
+    log:
+        "logs/tables/{dev}{name}/table3.log",
+    conda:
+        ENV
+    params:
+        settings=lambda w: experiments.table3_settings(w.name, w.dev),
+        code=code("tables.table3"),
+    shell:
+        stage("tables.table3", "--output {output.markdown:q}")
+
+
+rule sample:
+    default_target: True
+    input:
+        "results/ensemble/sample.json",
+
+
+rule paper:
+    input:
+        lambda w: experiments.targets("paper"),

@@ -5,6 +5,11 @@ from anchorqa.runtime.hardware import count_gpus
 READER_THREADS = 2 if count_gpus() else 16
 
 
+# The budget of GPUs in profiles/default holds for this machine, not for a cluster.
+resource_scopes:
+    gpu="local",
+
+
 localrules:
     model,
 

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from anchorqa.config.base import suggest
+from anchorqa.config.base import NAME, suggest
 from anchorqa.config.schema import Config, Place, dotted
 from anchorqa.runtime.errors import UserError
 
@@ -63,6 +63,9 @@ def _describe(error: Any) -> tuple[Place, str]:
         return (*place, error["ctx"]["key"]), message
     if error["type"] == "missing":
         return place, "this key is required. Add it."
+    if error["type"] == "string_pattern_mismatch":
+        is_name = NAME in error["ctx"]["pattern"]
+        message = "a name holds only letters, digits, _ and -" if is_name else message
     if error["type"] in ("model_type", "dict_type"):
         message = "expected a map of keys and values"
     found = "" if isinstance(error["input"], Mapping) else f" (found {error['input']!r})"

@@ -76,13 +76,20 @@ def read_abstracts(path: Path, titles: set[str]) -> dict[str, str]:
 
 
 def main(
-    settings: Settings, questions: Path, hits: list[Path], links: Path | None, abstracts: Path | None, output: Path
+    settings: Settings,
+    questions: Path,
+    hits: list[Path],
+    links: Path | None,
+    abstracts: Path | None,
+    output: Path,
 ) -> None:
     linked = read_links(links) if links else {}
     titles = {link["title"] for found in linked.values() for link in found}
     texts = read_abstracts(abstracts, titles) if abstracts else {}
     counts = Counter({"linked entities without an abstract": sum(not texts.get(title) for title in titles)})
-    corpora = {name: read_rows(path, HITS, ["sentences"]) for name, path in zip(settings.corpora, hits, strict=True)}
+    corpora = {
+        name: read_rows(path, HITS, ["sentences"]) for name, path in zip(settings.corpora, hits, strict=True)
+    }
 
     def rows() -> Iterator[Row]:
         for row in read_rows(questions, QUESTIONS):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from anchorqa.evaluation.intervals import wilson
+from anchorqa.questions.schema import QUESTIONS
 from anchorqa.reader.predictions import PREDICTIONS
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import Row, read_rows
@@ -45,3 +46,11 @@ def accuracy(earned: np.ndarray) -> dict[str, Any]:
 
 def weighted_mean(members: Sequence[Scores], weights: Sequence[float]) -> Scores:
     return [np.average(rows, axis=0, weights=weights) for rows in zip(*members, strict=True)]
+
+
+def keyed_credits(questions: Path, predictions: Sequence[Path]) -> np.ndarray:
+    """A table of credits, with a row for each file of predictions and a column for each question with a key."""
+    asked = list(read_rows(questions, QUESTIONS, ["id", "labels", "answer"]))
+    if not any(keyed := [bool(question["answer"]) for question in asked]):
+        raise UserError(f"{questions} has no answers, so it has no accuracy. Leave this data set out.")
+    return np.array([credits(read_scores(path, asked), asked)[keyed] for path in predictions])

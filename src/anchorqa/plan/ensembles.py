@@ -51,12 +51,12 @@ class Ensembles:
 
     def inputs(self, name: str, dev: str) -> dict[str, Any]:
         voters, dataset = self.members(name), self.config.ensembles[name].dataset
-        split, corpora = self.split(dataset, dev), self.corpora(voters, dataset)
+        split = self.split(dataset, dev)
         return {
             "questions": f"results/questions/{dataset}/{split}.parquet",
             "predictions": [self.predictions(voter, dataset, split) for voter in voters],
             "checkpoints": sorted({voter.run.checkpoint for voter in voters if voter.run}),
-            "baseline": bm25_predictions(corpora, dataset, split) if corpora else [],
+            "baseline": self.baseline(voters, dataset, split) or [],
             "checksums": self.sources.checked(*self._sources(voters, dataset, split)),
         }
 
@@ -88,11 +88,15 @@ class Ensembles:
     def predictions(self, voter: Voter, dataset: str, split: str) -> str:
         if voter.run:
             return voter.run.predictions(dataset, split)
-        if not (corpora := self.corpora([voter], dataset)):
-            refuse(
-                f"the reader {voter.name} is BM25, but {dataset} has no corpus. Set datasets.{dataset}.corpora."
-            )
-        return bm25_predictions(corpora, dataset, split)
+        advice = f"Set datasets.{dataset}.corpora."
+        return self.baseline([voter], dataset, split) or refuse(
+            f"{voter.name} is BM25, and has no corpus. {advice}"
+        )
+
+    def baseline(self, voters: list[Voter], dataset: str, split: str) -> str | None:
+        """BM25 alone, on all the corpora that these members search."""
+        corpora = "+".join(self.corpora(voters, dataset))
+        return f"results/predictions/bm25/{corpora}/{dataset}/{split}.parquet" if corpora else None
 
     def corpora(self, voters: list[Voter], dataset: str) -> list[str]:
         return sorted(
@@ -115,7 +119,3 @@ class Ensembles:
         found += [file for name in self.wikis(voters, dataset) for file in config.wikis[name].dump]
         distinct = {source.location: source for source in found if source}
         return [distinct[location] for location in sorted(distinct)]
-
-
-def bm25_predictions(corpora: list[str], dataset: str, split: str) -> str:
-    return f"results/predictions/bm25/{'+'.join(corpora)}/{dataset}/{split}.parquet"

@@ -42,7 +42,9 @@ def wiki_of(config: Config, evidence: str, dataset: str) -> str | None:
     entry = _evidence(config, evidence)
     wiki = entry.wiki or lookup(config.datasets, dataset, "datasets").wiki
     if entry.linker and not wiki:
-        refuse(f"the evidence {evidence} links entities, but {dataset} has no wiki. Set datasets.{dataset}.wiki.")
+        refuse(
+            f"the evidence {evidence} links entities, but {dataset} has no wiki. Set datasets.{dataset}.wiki."
+        )
     return wiki if entry.linker else None
 
 

@@ -84,7 +84,7 @@ class Readers:
         own = [dataset] if self.config.datasets[dataset].train else []
         targets = sorted(set(own if reader.train_on is None else reader.train_on)) if reader.epochs else []
         if targets:
-            start = self._training(reader, start, {name: f"contexts/{reader.evidence}" for name in targets})
+            start = self._training(reader, start, dict.fromkeys(targets, f"contexts/{reader.evidence}"))
         first = reader.first_stage.train_on if reader.first_stage else []
         return self._prediction(reader, start, f"contexts/{reader.evidence}", (*first, *targets))
 

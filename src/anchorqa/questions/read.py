@@ -48,7 +48,9 @@ def _drafts(content: bytes, name: str) -> Iterator[Draft]:
     if suffix in (".csv", ".tsv"):
         yield from sheet_drafts(_text(content, name), name)
         return
-    records = _parquet_records(content, name) if suffix == ".parquet" else json_records(_text(content, name), name)
+    records = (
+        _parquet_records(content, name) if suffix == ".parquet" else json_records(_text(content, name), name)
+    )
     for place, record in records:
         yield from drafts(place, record)
 
@@ -76,7 +78,9 @@ def _checked(found: Iterable[Draft]) -> list[dict[str, Any]]:
         row = check(draft, number)
         if row["id"] in places:
             first = places[row["id"]]
-            raise UserError(f"{draft.place}: the id '{row['id']}' was used before, at {first}. Make ids unique.")
+            raise UserError(
+                f"{draft.place}: the id '{row['id']}' was used before, at {first}. Make ids unique."
+            )
         places[row["id"]] = draft.place
         rows.append(row)
     return rows

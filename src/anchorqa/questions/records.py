@@ -27,7 +27,9 @@ def json_records(text: str, name: str) -> Iterator[tuple[str, Any]]:
                 f"column {error.colno}). Mend the record, or name the file .csv or .tsv if it is a table."
             ) from None
         except RecursionError:
-            raise UserError(f"{name}, line {line}: the JSON is nested too deeply. Write {_EXAMPLE}.") from None
+            raise UserError(
+                f"{name}, line {line}: the JSON is nested too deeply. Write {_EXAMPLE}."
+            ) from None
         if isinstance(value, list):
             yield from ((f"{name}, record {number}", item) for number, item in enumerate(value, 1))
         else:
@@ -48,7 +50,9 @@ def drafts(place: str, record: Any) -> Iterator[Draft]:
     options, labels = _choices(choices, place)
     answer = fields.get("answerkey", fields.get("answer"))
     passage = fields.get("passage", fields.get("article"))
-    yield Draft(place, fields.get("id"), question, options, labels, answer, passage, _level(fields.get("exampleid")))
+    yield Draft(
+        place, fields.get("id"), question, options, labels, answer, passage, _level(fields.get("exampleid"))
+    )
 
 
 def _fields(record: Any, place: str) -> dict[str, Any]:
@@ -74,11 +78,15 @@ def _race(place: str, fields: dict[str, Any]) -> Iterator[Draft]:
     answers = fields.get("answers", [None] * len(questions) if isinstance(questions, list) else None)
     columns = (questions, options, answers)
     if not all(isinstance(column, list) for column in columns) or len(set(map(len, columns))) > 1:
-        raise UserError(f"{place}: 'questions', 'options' and 'answers' must be lists of one length. Mend them.")
+        raise UserError(
+            f"{place}: 'questions', 'options' and 'answers' must be lists of one length. Mend them."
+        )
     for number, (question, choices, answer) in enumerate(zip(*columns, strict=True), 1):
         key = None if name is None else f"{name}-{number}"
         passage = fields.get("article")
-        yield Draft(f"{place}, question {number}", key, question, choices, None, answer, passage, _level(name))
+        yield Draft(
+            f"{place}, question {number}", key, question, choices, None, answer, passage, _level(name)
+        )
 
 
 def _level(name: Any) -> str | None:

@@ -63,7 +63,9 @@ def _rows(text: str, separator: str, name: str, strict: bool = True) -> Rows:
 
 
 def _find_layout(text: str, name: str) -> Layout:
-    heads = [(mark, list(islice(_rows(text, mark, name, strict=False), MAX_TITLE_ROWS))) for mark in SEPARATORS]
+    heads = [
+        (mark, list(islice(_rows(text, mark, name, strict=False), MAX_TITLE_ROWS))) for mark in SEPARATORS
+    ]
     starts = [(line, mark, cells) for mark, rows in heads for line, cells in rows if len(cells) > 2]
     for line, mark, cells in sorted(starts):
         if any(_heading(cell) in _ROLES["question"] for cell in cells):
@@ -90,7 +92,9 @@ def _headed(layout: Layout, cells: list[str], place: str) -> Layout:
         if key is None:
             log.info("%s: the column '%s' is not read.", place, cell)
         elif key in found:
-            raise UserError(f"{place}: '{cells[found[key]]}' and '{cell}' mean the same. Rename or remove one.")
+            raise UserError(
+                f"{place}: '{cells[found[key]]}' and '{cell}' mean the same. Rename or remove one."
+            )
         else:
             found[key] = index
     if len(layout.options) < 2:

@@ -34,7 +34,9 @@ def read_sentences(source: Path, member: str | None, counts: Counter[str]) -> It
             sentence = _contents(line, place) if line and is_json else _unquote(line)
             if "\ufffd" in sentence:
                 if not counts[DAMAGED]:
-                    log.warning("%s is not UTF-8, and such bytes become \ufffd. Save your own files as UTF-8.", place)
+                    log.warning(
+                        "%s is not UTF-8, and such bytes become \ufffd. Save your own files as UTF-8.", place
+                    )
                 counts[DAMAGED] += 1
             counts["sentences" if sentence else "dropped as blank"] += 1
             if sentence:
@@ -48,7 +50,9 @@ def _lines(stream: IO[bytes], name: str) -> Iterator[tuple[str, str]]:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 2), ""), 1):
             place = f"{name}, line {number}"
             if len(line) > MAX_LINE + 1:
-                raise UserError(f"{place}: over {MAX_LINE:,} characters. Put each sentence on a line of its own.")
+                raise UserError(
+                    f"{place}: over {MAX_LINE:,} characters. Put each sentence on a line of its own."
+                )
             if number == 1 and "\0" in line:
                 raise UserError(f"{place}: this is not UTF-8 text. Save the file as UTF-8.")
             yield place, line.strip()
@@ -58,7 +62,9 @@ def _contents(line: str, place: str) -> str:
     try:
         return json.loads(line)["contents"].strip().encode(errors="replace").decode()
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise UserError(f'{place}: expected one record such as {{"id": "1", "contents": "Ice melts."}}.') from None
+        raise UserError(
+            f'{place}: expected one record such as {{"id": "1", "contents": "Ice melts."}}.'
+        ) from None
 
 
 def _unquote(line: str) -> str:

@@ -1,0 +1,25 @@
+# snakemake TARGET --profile profiles/slurm
+# Add your site's slurm_account and slurm_partition under default-resources, and the GPU partition under
+# train and predict. Downloads and the smallest jobs run on the submit host.
+executor: slurm
+jobs: 64
+latency-wait: 60
+# A training job that meets its time limit saves its progress, and the next attempt goes on from there.
+retries: 3
+keep-going: true
+
+default-resources:
+  mem_mb: 4000 * attempt
+  runtime: 60 * attempt
+
+set-threads:
+  train: 4
+  predict: 4
+
+set-resources:
+  train:
+    mem_mb: 24000 * attempt
+    runtime: 720
+  predict:
+    mem_mb: 12000 * attempt
+    runtime: 60 * attempt

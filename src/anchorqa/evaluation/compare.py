@@ -1,0 +1,94 @@
+"""The paired difference between two finished ensembles."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from anchorqa.evaluation.intervals import Interval, paired_interval
+from anchorqa.evaluation.schema import ANSWERS
+from anchorqa.evaluation.scoring import credits
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.tables import Row, read_rows
+
+
+@dataclass(frozen=True)
+class Result:
+    path: Path
+    summary: dict[str, Any]
+    answers: list[Row]  # those with a key, by id
+
+    @classmethod
+    def read(cls, path: Path) -> "Result":
+        summary, table = path.with_suffix(".json"), path.with_suffix(".parquet")
+        if not summary.is_file() or not table.is_file():
+            raise UserError(
+                f"{summary} or its Parquet is missing. Make them with: snakemake --cores 8 {summary}"
+            )
+        answers = sorted(
+            (row for row in read_rows(table, ANSWERS) if row["answer"]), key=lambda row: row["id"]
+        )
+        if not answers:
+            raise UserError(
+                f"the questions of {summary} have no answers, so there is no accuracy to compare."
+            )
+        return cls(summary, json.loads(summary.read_bytes()), answers)
+
+    def by_seed(self) -> dict[int, np.ndarray]:
+        """Each member's credits, if the members are one reader with several seeds. Else empty."""
+        members = self.summary["members"]
+        recipes = {(member["reader"], member["order"], *member["trained_on"]) for member in members}
+        seeds = [member["seed"] for member in members]
+        if len(recipes) > 1 or len(set(seeds)) < len(seeds):
+            return {}
+        own = ([np.array(row["member_scores"][i]) for row in self.answers] for i in range(len(seeds)))
+        return {seed: credits(scores, self.answers) for seed, scores in zip(seeds, own, strict=True)}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    questions: int
+    seeds: int
+    first: float
+    second: float
+    difference: Interval  # second minus first
+
+
+def compare(first: Result, second: Result) -> Comparison:
+    """Pair by question, and by seed too where both are one reader with the same several seeds."""
+    keys = [[(row["id"], row["answer"]) for row in result.answers] for result in (first, second)]
+    if keys[0] != keys[1]:
+        raise UserError(
+            f"{first.path} and {second.path} answer different questions. Compare runs on one split."
+        )
+    seeded = [result.by_seed() for result in (first, second)]
+    if len(seeded[0]) > 1 and seeded[0].keys() == seeded[1].keys():
+        before, after = (np.array([found[seed] for seed in sorted(found)]) for found in seeded)
+    else:
+        before, after = (np.array([[row["credit"] for row in result.answers]]) for result in (first, second))
+    return Comparison(len(keys[0]), len(before), before.mean(), after.mean(), paired_interval(after - before))
+
+
+def describe(first: Result, second: Result) -> str:
+    found = compare(first, second)
+    mean, low, high = (f"{100 * value:+.1f}" for value in found.difference)
+    verdict = "includes 0" if found.difference.low <= 0 <= found.difference.high else "excludes 0"
+    lines = [
+        f"A  {found.first:.1%}  {first.path}",
+        f"B  {found.second:.1%}  {second.path}",
+        f"B - A: {mean} points, paired 95% interval {low} to {high}, which {verdict}.",
+    ]
+    if found.seeds > 1:
+        lines.append(
+            f"Means of single models, paired over {found.seeds} seeds and {found.questions:,} questions."
+        )
+    else:
+        lines.append(
+            f"One-seed comparison: paired over {found.questions:,} questions only, so a lucky seed can explain it. "
+            f"To pair over seeds too, give each ensemble one member with the same 'count'."
+        )
+    if any(member["collapsed"] for result in (first, second) for member in result.summary["members"]):
+        lines.append("Some members collapsed to chance: see 'collapsed' in the JSON.")
+    return "\n".join(lines)

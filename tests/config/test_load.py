@@ -1,0 +1,95 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from anchorqa.config.base import Source
+from anchorqa.config.load import Layer, load
+from anchorqa.config.readers import Reader
+from anchorqa.config.schema import walk
+from anchorqa.runtime.errors import UserError
+
+ROOT = Path(__file__).parents[2]
+DEFAULTS = Layer.read(ROOT / "config.yaml")
+
+
+def overlaid(*contents):
+    return load([DEFAULTS, *(Layer("mine.yaml", content) for content in contents)])
+
+
+def test_a_users_file_inherits_no_checksum_or_member():
+    mine = [
+        {"datasets": {"arc_easy": {"dev": source}}}
+        for source in ({"path": "a", "member": "m"}, {"path": "b"})
+    ]
+    dataset = overlaid(*mine).datasets["arc_easy"]
+    assert dataset.dev == Source(location="b")
+    assert dataset.test.sha256.startswith("6d2d5ab5")
+
+
+def test_a_reader_lies_over_the_shared_defaults():
+    config = overlaid({"reader_defaults": {"epochs": 7}, "readers": {"r": {"first_stage": {"epochs": 3}}}})
+    reader, shared = config.readers["r"], config.reader_defaults
+    assert (reader.epochs, reader.first_stage.epochs) == (7, 3)
+    assert reader.first_stage.max_questions == shared.first_stage.max_questions
+
+
+def test_strings_from_yaml_and_the_command_line_become_numbers_booleans_and_nulls():
+    given = {
+        "readers": {"r": {"learning_rate": "2e-5", "first_stage": "null"}},
+        "hardware": {"compile": "false"},
+    }
+    config = overlaid(given)
+    assert (config.readers["r"].learning_rate, config.readers["r"].first_stage) == (2e-5, None)
+    assert config.hardware.compile is False
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"dataset": {}}, "dataset: unknown key. Did you mean 'datasets'?"),
+        (
+            {"readers": {"r": {"learning_rat": 1}}},
+            "readers.r.learning_rat: unknown key. Did you mean 'learning_rate'?",
+        ),
+        (
+            {"reader_defaults": {"epochs": -1}},
+            "reader_defaults.epochs: input should be greater than or equal to 0",
+        ),
+        ({"readers": {"r": {"order": "dqo"}}}, "readers.r.order: write d, q and o once each"),
+        ({"readers": {"r": {"highlight": True}}}, "readers.r: highlight and lm_weight need 'kind: gpt'"),
+        ({"readers": {"a/b": {}}}, "readers.a/b: a name holds only letters, digits, _ and -"),
+        (
+            {"readers": {"r": {"train_on": ["arc_eazy"]}}},
+            "readers.r.train_on: datasets has no entry 'arc_eazy'",
+        ),
+        ({"corpora": {"c": {}}}, "corpora.c.files: this key is required"),
+        ({"datasets": {"d": {"test": {"member": "m"}}}}, "datasets.d.test: give either 'path' or 'url'"),
+        ({"datasets": {"d": {"test": {"path": "p", "sha": "1"}}}}, "datasets.d.test.sha: unknown key"),
+        (
+            {"ensembles": {"sample": {"members": [{"reader": "linkd"}]}}},
+            "ensembles.sample.members[0].reader: readers has no entry 'linkd'. Did you mean 'linked'?",
+        ),
+    ],
+)
+def test_a_fault_is_named_with_its_file_and_key(content, message):
+    with pytest.raises(UserError, match=re.escape(f"mine.yaml: {message}")):
+        overlaid(content)
+
+
+def test_the_default_yaml_spells_out_every_setting_of_a_reader():
+    assert DEFAULTS.content["reader_defaults"].keys() == Reader.model_fields.keys()
+
+
+def test_the_docs_name_every_key():
+    text = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    named = {word for code in re.findall(r"`([^`\n]+)`", text) for word in re.findall(r"\w+", code)}
+    config = load([DEFAULTS, Layer.read(ROOT / "workflow/presets/paper.yaml")])
+    keys = {key for _, section in walk(config) for key in type(section).model_fields}
+    assert keys - named <= {"location"}
+
+
+def test_the_local_benchmark_config_sets_sources_only():
+    real, default = load([DEFAULTS, Layer.read(ROOT / "benchmarks/real.yaml")]), overlaid()
+    sources = {"data_dir": True, "corpora": True, "datasets": True, "wikis": {"default": {"dump"}}}
+    assert real.model_dump(exclude=sources) == default.model_dump(exclude=sources)

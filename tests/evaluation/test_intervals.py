@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from anchorqa.evaluation.intervals import paired_interval, wilson
+
+
+@pytest.mark.parametrize(("right", "n"), [(517, 1172), (0, 10), (10, 10)])
+def test_wilson_agrees_with_scipy(right, n):
+    assert wilson(right, n) == pytest.approx(tuple(stats.binomtest(right, n).proportion_ci(method="wilson")))
+
+
+def test_one_seed_gives_the_paired_t_interval():
+    differences = np.random.default_rng(0).choice([-1, 0, 0.5, 1], 200)
+    expected = stats.ttest_1samp(differences, 0).confidence_interval()
+    assert paired_interval(differences)[1:] == pytest.approx(tuple(expected))
+
+
+def test_seeds_that_differ_on_every_question_give_the_t_interval_over_seeds():
+    gains = np.array([0.01, 0.02, 0.06])
+    expected = stats.ttest_1samp(gains, 0).confidence_interval()
+    assert paired_interval(np.tile(gains[:, None], 50))[1:] == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize("seed_spread", [0.0, 0.02])
+def test_the_interval_covers_the_true_gain_about_95_times_in_100(seed_spread):
+    rng, covered = np.random.default_rng(1), 0
+    for _ in range(1000):
+        table = rng.normal(0, seed_spread, (3, 1)) + rng.normal(0, 0.25, 500) + rng.normal(0, 0.35, (3, 500))
+        _, low, high = paired_interval(table)
+        covered += low <= 0 <= high
+    assert 920 <= covered <= 985

@@ -1,0 +1,98 @@
+"""The paper's preset as the planner resolves it."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from anchorqa.config.load import Layer, load
+from anchorqa.config.wikipedia import Wiki
+from anchorqa.plan.ensembles import Ensembles
+from anchorqa.plan.experiments import Experiments
+from anchorqa.plan.readers import Readers
+from anchorqa.plan.sources import Sources
+
+ROOT = Path(__file__).parents[2]
+DEFAULTS, PRESET = Layer.read(ROOT / "config.yaml"), Layer.read(ROOT / "workflow/presets/paper.yaml")
+C, E, B = "arc_challenge", "arc_easy", "openbookqa"
+
+
+@pytest.fixture(scope="module")
+def plan():
+    config = load([DEFAULTS, PRESET])
+    return Ensembles(config, Sources(config, ROOT), Readers(config))
+
+
+def chain(plan, checkpoint):
+    """The training jobs that lead to a checkpoint, the first one first."""
+    if not checkpoint.startswith("results/checkpoints/"):
+        return []
+    job = plan.readers.training(Path(checkpoint).name)
+    return [*chain(plan, job.start), job]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "expected"),
+    [
+        (
+            C,
+            {
+                ("encoder", (C,), 1): 7,
+                ("gpt", (C,), 1): 8,
+                ("encoder", (C, E, B), 3): 12,
+                ("encoder", (C, E), 3): 1,
+            },
+        ),
+        (E, {("encoder", (E,), 1): 11, ("encoder", (C, E, B), 1): 7}),
+        (B, {("encoder", (C, E, B), 1): 5}),
+    ],
+)
+def test_members_counts_and_weights(plan, dataset, expected):
+    members = plan.members(f"paper_{dataset}")
+    assert Counter((m.reader.kind, m.run.trained_on[1:], m.weight) for m in members) == expected
+    assert len({member.run.checkpoint for member in members}) == len(members) == {C: 28, E: 18, B: 5}[dataset]
+    assert {json.loads(chain(plan, m.run.checkpoint)[-1].settings)["drop"][-1] for m in members} == {
+        0.546 * (dataset == B)
+    }
+    assert plan.wikis(members, dataset) == []
+
+
+def test_nothing_is_trained_twice(plan):
+    challenge, easy = ({m.run.checkpoint for m in plan.members(f"paper_{name}")} for name in (C, E))
+    assert len(challenge & easy) == 7
+    rows = json.loads(Experiments(plan).table1_settings("paper", ""))["rows"]
+    columns = [{member["checkpoint"] for row in rows for member in row["columns"][i]} for i in range(3)]
+    assert [len(column) for column in columns] == [9, 9, 3]
+    assert {tuple(member["seed"] for member in column) for row in rows for column in row["columns"]} == {
+        (0, 1, 2)
+    }
+    (first,) = {chain(plan, checkpoint)[0] for column in columns for checkpoint in column}
+    assert first.train == ("results/questions/race/train.parquet",)
+
+
+def test_no_laptop_cap_reaches_the_preset(plan):
+    for member in (member for name in (C, E, B) for member in plan.members(f"paper_{name}")):
+        jobs = [json.loads(job.settings) for job in chain(plan, member.run.checkpoint)]
+        is_gpt = member.reader.kind == "gpt"
+        assert [job["schedule"]["epochs"] for job in jobs] == [*[1] * is_gpt, 5, 8]
+        for job in jobs:
+            assert (job["max_questions"], job["max_dev_questions"], job["form"]["max_length"]) == (
+                None,
+                None,
+                512,
+            )
+            assert (job["schedule"]["batch_size"], job["schedule"]["learning_rate"]) == (
+                (8, 6.25e-5) if is_gpt else (24, 2e-5)
+            )
+    for name, reader in PRESET.content["readers"].items():
+        assert reader.keys() >= DEFAULTS.content["reader_defaults"].keys(), name
+        assert reader["first_stage"].keys() >= DEFAULTS.content["reader_defaults"]["first_stage"].keys(), name
+    wiki = plan.config.wikis["enwiki"]
+    assert wiki == Wiki(dump=wiki.dump, date=wiki.date, shards=wiki.shards)
+    assert wiki.date.replace("-", "") in wiki.dump[0].location
+
+
+def test_the_preset_changes_no_default():
+    for section, entries in PRESET.content.items():
+        assert not entries.keys() & DEFAULTS.content[section].keys()

@@ -1,0 +1,114 @@
+"""The stages run as programs, so that this process, which forks, never starts a JVM."""
+
+import json
+import math
+import os
+import subprocess
+import sys
+
+import pytest
+
+from anchorqa.questions.schema import QUESTIONS
+from anchorqa.retrieval import corpus
+from anchorqa.retrieval.bm25 import option_score
+from anchorqa.retrieval.schema import HITS
+from anchorqa.retrieval.search import query_terms
+from anchorqa.runtime.tables import read_record, read_rows, write_rows
+
+AWKWARD = 'Is H₂O (water) ice at -5 °C? 🧊 a/b AND "x'
+METALS = ["copper wire", "copper copper pipe wall", "iron wire mesh", "tin roof"]
+SENTENCES = [*METALS, AWKWARD, "what of it", *(f"tie n{number}" for number in range(200))]
+ASKED = {
+    "plain": ("wire", "copper"),
+    "long": (" ".join(f"w{number}" for number in range(1500)), "copper"),
+    "awkward": (AWKWARD, "NOT (ice"),
+    "empty": ("What is it?", "the"),
+    **{f"tie{number}": ("tie", "tie") for number in range(20)},
+}
+# Any attempt to reach the network from Python fails, and eight threads are really used.
+OFFLINE = """
+import runpy, socket, sys, anchorqa.runtime.stage
+socket.socket.connect = socket.getaddrinfo = None
+anchorqa.runtime.stage.available_cpus = lambda: 8
+runpy.run_module(sys.argv.pop(1), run_name="__main__", alter_sys=True)
+"""
+
+
+def stage(module, **options):
+    arguments = [f"--{name}={value}" for name, value in options.items()]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("OPENAI")}
+    command = [sys.executable, "-c", OFFLINE, f"anchorqa.retrieval.{module}", *arguments]
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, java_home):
+    folder = tmp_path_factory.mktemp("retrieval")
+    (folder / "c.txt").write_text("\n".join(SENTENCES), encoding="utf-8")
+    corpus.main(corpus.Settings([None]), [folder / "c.txt"], folder / "sentences")
+    rows = [{"id": name, "question": q, "options": [o], "labels": ["A"]} for name, (q, o) in ASKED.items()]
+    write_rows(folder / "questions", QUESTIONS, rows)
+    shared = {"sentences": folder / "sentences", "java": java_home}
+    runs = [stage("index", **shared, output=folder / "index")]
+    shared |= {"questions": folder / "questions", "index": folder / "index"}
+    shared["settings"] = json.dumps({"depth": 50, "k1": 1.2, "b": 0.75})
+    runs += [stage("search", **shared, output=folder / f"hits{count}", threads=count) for count in (1, 8)]
+    assert [run.returncode for run in runs] == [0, 0, 0], [run.stderr for run in runs]
+    return folder
+
+
+@pytest.fixture(scope="module")
+def hits(folder):
+    return {row["id"]: row for row in read_rows(folder / "hits1", HITS)}
+
+
+def test_scores_are_those_of_bm25(hits):
+    # The awkward sentence has nine terms (h o water ice 5 c 🧊 b x), and "what of it" one.
+    documents = [text.split() for text in METALS] + [["?"] * 9, ["what"]] + [["tie", "n"]] * 200
+    mean = sum(map(len, documents)) / len(documents)
+
+    def weight(term, words):
+        having = sum(term in other for other in documents)
+        idf = math.log(1 + (len(documents) - having + 0.5) / (having + 0.5))
+        return idf * words.count(term) / (words.count(term) + 1.2 * (0.25 + 0.75 * len(words) / mean))
+
+    assert hits["plain"]["sentences"] == METALS[:3]
+    expected = [weight("wire", words) + weight("copper", words) for words in documents[:3]]
+    assert hits["plain"]["scores"] == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_query_past_lucenes_limit_keeps_its_option_and_is_counted(folder, hits):
+    assert set(hits["long"]["sentences"]) == set(METALS[:2])
+    counts = read_record(folder / "hits1")["counts"]
+    assert (counts["queries cut"], counts["terms cut"]) == (1, 1501 - 1024)
+
+
+def test_the_start_of_a_long_question_is_what_is_cut():
+    terms, cut = query_terms([f"w{number}" for number in range(1030)], ["copper", "copper"])
+    assert (terms[0], terms[-3:], cut) == ("w7", ["w1029", "copper", "copper"], 7)
+
+
+def test_query_syntax_is_plain_words_and_text_comes_back_unchanged(hits):
+    assert hits["awkward"]["sentences"] == [AWKWARD]
+
+
+def test_stop_words_alone_give_a_row_without_hits(hits):
+    assert hits["empty"]["sentences"] == []
+
+
+def test_ties_break_by_corpus_order_on_any_number_of_threads(folder, hits):
+    assert hits["tie0"]["rows"] == list(range(6, 56))
+    assert (folder / "hits1").read_bytes() == (folder / "hits8").read_bytes()
+
+
+def test_an_old_java_is_refused_with_the_key_to_set(folder, tmp_path):
+    (tmp_path / "release").write_text('JAVA_VERSION="17.0.2"')
+    run = stage("index", sentences=folder / "sentences", java=tmp_path, output=tmp_path / "index")
+    assert "holds Java 17, and Pyserini needs 21 or later. Correct java_home" in run.stderr
+    assert not (tmp_path / "index").exists()
+
+
+@pytest.mark.parametrize(("option", "expected"), [("iron", 3.0), ("tin", 0.0)])
+def test_bm25_alone_takes_the_best_hit_that_shares_a_word_with_both(option, expected):
+    found = {"sentences": ["magnet pole", "iron tin", "magnet iron", "iron magnet"], "scores": [9, 5, 3, 2]}
+    assert option_score("magnet door", option, found, lambda text: frozenset(text.split())) == expected

@@ -1,0 +1,93 @@
+"""Downloads from a server on loopback that misbehaves as its script says."""
+
+import hashlib
+import socket
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from anchorqa.runtime.errors import UserError
+from anchorqa.sources import checksum
+from anchorqa.sources.download import ATTEMPTS, download
+
+BODY = bytes(range(256)) * 1024
+SHA256 = hashlib.sha256(BODY).hexdigest()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server = self.server
+        server.requests.append(self.headers)
+        action = server.script.pop(0) if server.script else "whole"
+        start = int(self.headers["Range"][6:-1]) if self.headers.get("If-Range") == server.etag else 0
+        self.send_response(action if isinstance(action, int) else 206 if start else 200)
+        body = b"" if isinstance(action, int) else server.body[start:]
+        for name, value in {"Content-Length": len(body), "ETag": server.etag, "Location": "/moved"}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body if action == "whole" else body[: 2**16])
+        if action == "stall":
+            time.sleep(1)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.script, server.requests, server.body, server.etag = [], [], BODY, '"1"'
+        server.url = f"http://127.0.0.1:{server.server_port}/file"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize("script", [[], [302], [429, 503], ["cut", "cut"], ["stall"], ["cut", 416]])
+def test_the_file_arrives_whole(server, tmp_path, script):
+    server.script = list(script)
+    download(server.url, tmp_path / "file", SHA256, timeout=0.5, pause=0)
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"file": BODY}
+    assert len(server.requests) == len(script) + 1
+    assert all(request["User-Agent"].startswith("anchorqa/") for request in server.requests)
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_a_later_run_resumes_unless_the_file_has_changed(server, tmp_path, changed):
+    server.script = ["cut", 404]
+    with pytest.raises(UserError, match="the server answered 404"):
+        download(server.url, tmp_path / "file", pause=0)
+    assert not (tmp_path / "file").exists()
+    if changed:
+        server.body, server.etag = BODY[::-1], '"2"'
+    download(server.url, tmp_path / "file", pause=0)
+    assert server.requests[-1]["Range"] == "bytes=65536-"
+    assert (tmp_path / "file").read_bytes() == server.body
+
+
+def test_a_server_that_stays_busy_is_given_up(server, tmp_path):
+    server.script = [503] * 20
+    with pytest.raises(UserError, match="503"):
+        download(server.url, tmp_path / "file", pause=0)
+    assert len(server.requests) == ATTEMPTS
+
+
+def test_an_unreachable_host_is_not_tried_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "sleep", pytest.fail)
+    with socket.socket() as deaf, pytest.raises(UserError, match="the host cannot be reached"):
+        deaf.bind(("127.0.0.1", 0))
+        download(f"http://127.0.0.1:{deaf.getsockname()[1]}/file", tmp_path / "file")
+
+
+def test_a_wrong_checksum_leaves_nothing(server, tmp_path):
+    with pytest.raises(UserError, match=f"arrived with SHA-256 {SHA256}"):
+        download(server.url, tmp_path / "file", "0" * 64)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_local_file_is_held_to_its_checksum_too(tmp_path):
+    (tmp_path / "file").write_bytes(BODY)
+    with pytest.raises(UserError, match=rf"has SHA-256 {SHA256}.* corpora\.c"):
+        checksum.main(checksum.Settings("file", "0" * 64), tmp_path / "file", tmp_path / "out", "corpora.c")
