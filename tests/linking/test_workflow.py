@@ -33,6 +33,8 @@ CONFIG = {
     },
     "datasets": {"mine": {"dev": "dev.jsonl", "wiki": "sample"}},
     "linkers": {
+        # Vectors this small say nothing, so no floor is asked of them.
+        "default": {"floor": 0},
         "own": {"function": "own_linker:link", "reads": ["abstracts"], "options": {"score": 2}},
         "ready": {"table": "links.csv"},
     },

@@ -25,9 +25,11 @@ BUILT_IN_KEYS = {"weights", "floor", "candidates", "smoothing", "min_context", "
 
 
 class Weights(Section):
-    commonness: NonNegativeFloat = 0.36
-    salience: NonNegativeFloat = 0.06
-    similarity: NonNegativeFloat = 0.58
+    """These and the floor were fitted on held-out pages: see docs/linking.md."""
+
+    commonness: NonNegativeFloat = 0.35
+    salience: NonNegativeFloat = 0.02
+    similarity: NonNegativeFloat = 0.63
     coherence: NonNegativeFloat = 0.0
 
 
@@ -35,7 +37,7 @@ class Linker(Section):
     """The built-in linker; or a user's, if `function` or `table` is given."""
 
     weights: Weights = Weights()
-    floor: float = 0.55
+    floor: float = 0.56
     candidates: Annotated[int, Field(ge=1, le=1000)] = 10
     smoothing: NonNegativeFloat = 1.0
     min_context: NonNegativeInt = 5
