@@ -1,5 +1,6 @@
 from anchorqa.plan import entities as entity_plan
 from anchorqa.plan.entities import by_input, source_at
+from anchorqa.plan.wikis import pages_file
 
 TO_VECTORS = "--words {output.words:q} --entities {output.entities:q}"
 
@@ -107,7 +108,7 @@ rule graph:
         ENV
     threads: 16
     resources:
-        mem_mb=by_input("properties", base=2000, per_gb=40_000),
+        mem_mb=by_input("properties", base=2000, per_gb=60_000),
         runtime=by_input("properties", base=15, per_gb=120),
     params:
         settings=lambda w: entity_plan.graph_settings(cfg, w.wiki),
@@ -164,6 +165,7 @@ rule relatedness:
     input:
         file=lambda w: sources.file(source_at(cfg, w.wiki, "vectors.relatedness")),
         checked=lambda w: sources.checked(source_at(cfg, w.wiki, "vectors.relatedness")),
+        pages=lambda w: pages_file(w.wiki),
         initial=lambda w: entity_plan.initial_vectors(cfg, w.wiki, "entities"),
         entities="results/entities/{wiki}/entities.parquet",
         line="results/entities/{wiki}/line.parquet",
@@ -183,5 +185,5 @@ rule relatedness:
         stage(
             "entities.relatedness",
             "--file {input.file:q} --initial {input.initial:q} --entities {input.entities:q}",
-            "--line {input.line:q} --output {output:q}",
+            "--line {input.line:q} --pages {input.pages:q} --output {output:q}",
         )

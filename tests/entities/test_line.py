@@ -14,6 +14,7 @@ from anchorqa.entities.adjacency import Graph, write_graph
 from anchorqa.entities.kernel import kernel
 from anchorqa.entities.lookup import read_vectors
 from anchorqa.entities.sampling import alias_table
+from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import read_record
 
 SETTINGS = line.Settings(**Line(samples_per_node=3000).model_dump())
@@ -117,6 +118,12 @@ def test_second_order_joins_nodes_that_share_neighbours_and_no_edge(tmp_path):
     network = nx.Graph((left, right) for left in "abc" for right in "xyz")
     vectors, _ = embed(tmp_path, network, replace(SETTINGS, orders=[2], densify_to=0))
     assert vectors["a"] @ vectors["b"] > 0.9 > 0.5 > vectors["a"] @ vectors["x"]
+
+
+def test_densifying_past_the_limit_is_refused(tmp_path, cliques, monkeypatch):
+    monkeypatch.setattr(line, "MAX_ADDED_EDGES", 50)
+    with pytest.raises(UserError, match=r"Lower line\.densify_to"):
+        embed(tmp_path, cliques)
 
 
 @pytest.mark.parametrize("nodes", ["", "ab"])

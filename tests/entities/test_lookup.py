@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from anchorqa.entities.lookup import Projection, read_projection, read_vectors, text_vector
 from anchorqa.entities.storing import GROUP_ROWS, Vectors, load_vectors, write_projection, write_vectors
 from anchorqa.entities.words import words
+from anchorqa.runtime.errors import UserError
 
 PROJECTION = Projection(np.array([[1, 2], [0, 1]], np.float32), np.array([10, 20], np.float32))
 
@@ -53,6 +54,12 @@ def test_only_the_row_groups_of_the_keys_are_read(tmp_path, monkeypatch):
     monkeypatch.setattr(pq.ParquetFile, "read_row_group", spy)
     read_vectors(tmp_path / "vectors.parquet", [keys[GROUP_ROWS - 1], keys[3], keys[7 * GROUP_ROWS], "z"])
     assert groups == [0, 7]
+
+
+def test_vectors_that_diverged_are_not_stored(tmp_path):
+    with pytest.raises(UserError, match="diverged"):
+        write_vectors(tmp_path / "vectors.parquet", Vectors(["a"], np.array([[1, np.nan]], np.float32)))
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_table_loads_whole_in_key_order(tmp_path):

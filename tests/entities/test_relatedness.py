@@ -7,6 +7,8 @@ import pytest
 from anchorqa.entities import relatedness
 from anchorqa.entities.storing import Vectors, write_vectors
 from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.tables import write_rows
+from anchorqa.wikipedia.shards import PAGES
 
 HEADER = "termA,titleA,titleB,relatedness\n"
 
@@ -17,7 +19,9 @@ def score(tmp_path):
         matrix = np.array([[1, 0], [9, 1], [1, 1], [0, 5], [-1, 1]], np.float32)
         write_vectors(tmp_path / "vectors.parquet", Vectors(["A", "B, b", "C", "D", "E"], matrix))
         (tmp_path / "pairs.csv").write_text(content, encoding="utf-8-sig")
-        tables = [tmp_path / "vectors.parquet"] * 3
+        pages = [{"title": "Old E", "article": "E"}, {"title": "Unknown", "article": None}]
+        write_rows(tmp_path / "pages.parquet", PAGES, pages)
+        tables = [tmp_path / "pages.parquet", *[tmp_path / "vectors.parquet"] * 3]
         relatedness.main(relatedness.Settings(None), tmp_path / "pairs.csv", *tables, tmp_path / "out.json")
         return json.loads((tmp_path / "out.json").read_text())["vectors"]["entities"]
 
@@ -28,6 +32,10 @@ def test_ranks_are_correlated_over_the_covered_pairs(score):
     result = score(HEADER + 'a,A,"B,_b",9\na,A,C,5\na,A,D,6\na,A,E,1\na,A,Unknown,3\n')
     assert result["spearman"] == pytest.approx(1 - 6 * 2 / (4 * 15))
     assert (result["covered"], result["coverage"]) == (4, 0.8)
+
+
+def test_a_redirect_stands_for_its_article(score):
+    assert score(HEADER + "a,A,Old E,1\n")["covered"] == 1
 
 
 @pytest.mark.parametrize("rows", ["a,X,Y,1\n", "a,A,C,1\n", "a,A,C,1\na,A,D,1\n"])

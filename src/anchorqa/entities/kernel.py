@@ -58,13 +58,13 @@ def _on_stack(typing_context: Any, size: Any) -> Any:
 def _request(matrix: np.ndarray, row: int, dimensions: int) -> None:
     start = np.int64(matrix.ctypes.data) + row * dimensions * 4
     for offset in range(0, dimensions * 4, CACHE_LINE):
-        _prefetch(start + offset)
+        _prefetch(start + offset)  # type: ignore[call-arg]
 
 
 @njit(inline="always")
 def _sigmoid(score: float) -> np.float32:
     place = score * np.float32(_STEPS / (2 * _BOUND)) + np.float32(_STEPS / 2 + 0.5)
-    return _SIGMOID[min(max(np.int64(place), 0), _STEPS)]
+    return _SIGMOID[min(max(int(place), 0), _STEPS)]
 
 
 @cache
@@ -75,7 +75,8 @@ def kernel(dimensions: int) -> Callable[[np.ndarray, np.ndarray, np.ndarray, np.
     def ascend(x: np.ndarray, y: np.ndarray, sources: np.ndarray, targets: np.ndarray, rate: float) -> None:
         """Ascend log σ(x_u·y_v) + Σ log σ(−x_u·y_n), where a row of `targets` is v and then each n."""
         samples, width = targets.shape
-        source, change = carray(_on_stack(dimensions), dimensions), carray(_on_stack(dimensions), dimensions)
+        source = carray(_on_stack(dimensions), dimensions)  # type: ignore[call-arg]
+        change = carray(_on_stack(dimensions), dimensions)  # type: ignore[call-arg]
         steps = np.empty(width, np.float32)
         for sample in range(samples):
             later, u = min(sample + _AHEAD, samples - 1), np.uint64(sources[sample])

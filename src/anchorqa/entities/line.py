@@ -12,11 +12,14 @@ from anchorqa.entities.adjacency import read_graph
 from anchorqa.entities.kernel import aligned_zeros, kernel
 from anchorqa.entities.sampling import alias_table, draw
 from anchorqa.entities.storing import Vectors, normalise, write_vectors
+from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.stage import run
 
 NEGATIVE_POWER = 0.75
 FINAL_RATE = 1e-4
+# An alias table numbers its items in 32 bits.
+MAX_ADDED_EDGES = 2 * 10**9
 # The rate is renewed this often, as in the authors' code.
 _BATCH = 10_000
 _BATCHES_A_TASK = 50
@@ -123,6 +126,9 @@ def main(settings: Settings, graph: Path, output: Path, threads: int) -> None:
     joined = np.diff(whole.weights.indptr) > 0
     titles, weights = list(compress(whole.titles, joined)), whole.weights[joined][:, joined]
     del whole
+    size = min(settings.densify_to, len(titles)) if 2 in settings.orders else 0
+    if np.maximum(size - np.diff(weights.indptr), 0).sum() > MAX_ADDED_EDGES:
+        raise UserError(f"Densifying {graph} may add over {MAX_ADDED_EDGES:,} edges. Lower line.densify_to.")
     vectors = Vectors(titles, embed(weights, settings, threads))
     write_vectors(output, vectors, {"dropped_isolated": len(joined) - len(titles)})
 

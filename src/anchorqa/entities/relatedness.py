@@ -9,13 +9,17 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.stats import spearmanr
 
 from anchorqa.entities.lookup import read_vectors
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import write_json
 from anchorqa.runtime.stage import run
+from anchorqa.runtime.tables import read_table
 from anchorqa.sources.opening import reading, source_files
+from anchorqa.wikipedia.shards import PAGES
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +55,14 @@ def read_pairs(name: str, stream: IO[bytes]) -> list[Pair]:
     return pairs
 
 
+def follow_redirects(pairs: list[Pair], pages: pa.Table) -> list[Pair]:
+    """Articles get renamed, so a title in the file may now be a redirect."""
+    titles = pa.array([title for pair in pairs for title in pair[:2]])
+    rows = pages.filter(pc.is_in(pages["title"], titles)).drop_null().to_pylist()
+    reached = {row["title"]: row["article"] for row in rows}
+    return [(reached.get(first, first), reached.get(second, second), score) for first, second, score in pairs]
+
+
 def cosine(first: np.ndarray, second: np.ndarray) -> float:
     norms = np.linalg.norm(first) * np.linalg.norm(second)
     # Rounded, so that equal directions tie.
@@ -79,12 +91,15 @@ def interval(rho: float, pairs: int) -> list[float]:
     return [(rho + side) / (1 + rho * side) for side in (-margin, margin)]
 
 
-def main(settings: Settings, file: Path, initial: Path, entities: Path, line: Path, output: Path) -> None:
+def main(
+    settings: Settings, file: Path, pages: Path, initial: Path, entities: Path, line: Path, output: Path
+) -> None:
     pairs = [
         pair for name, stream in source_files(file, settings.member) for pair in read_pairs(name, stream)
     ]
     if not pairs:
         raise UserError(f"{file} has no pairs. {_ADVICE}")
+    pairs = follow_redirects(pairs, read_table(pages, PAGES, ["title", "article"]))
     titles = {title for pair in pairs for title in pair[:2]}
     tables = {"initial": initial, "entities": entities, "line": line}
     scores = {name: correlation(pairs, read_vectors(path, titles)) for name, path in tables.items()}

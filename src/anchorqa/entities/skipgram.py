@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import quote, unquote
 
 import numpy as np
@@ -110,9 +109,10 @@ def main(settings: Settings, articles: Path, words: Path, entities: Path, thread
     # gensim warns whenever an epoch starts at a higher rate than its own schedule expects.
     logging.getLogger("gensim").setLevel(logging.ERROR)
     words.parent.mkdir(parents=True, exist_ok=True)
-    # Beside the output, since a cluster node's own temporary folder is often small.
-    with TemporaryDirectory(prefix=".tokens.", dir=words.parent) as folder:
-        corpus = Path(folder, "tokens.txt")
+    # Beside the output, since a cluster node's temporary folder is often small. The name is fixed,
+    # so that a rerun replaces what a killed job left.
+    corpus = words.with_name(".partial.tokens.txt")
+    try:
         rows = read_rows(articles, ARTICLES, ["text", "links"])
         counts = write_corpus(corpus, lines(rows, settings.anchor_words))
         known, length = vocabulary(counts, settings), counts.total()
@@ -120,6 +120,8 @@ def main(settings: Settings, articles: Path, words: Path, entities: Path, thread
         del counts
         log.info("Training %s vectors on %s tokens", f"{len(known):,}", f"{length:,}")
         trained = train(corpus, known, length, settings, threads)
+    finally:
+        corpus.unlink(missing_ok=True)
     write_vectors(words, select(trained, entities=False), {"tokens": length, "dropped_rare": rare[False]})
     write_vectors(entities, select(trained, entities=True), {"dropped_rare": rare[True]})
 

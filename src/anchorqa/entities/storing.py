@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorqa.entities.lookup import PROJECTION, VECTORS, Projection, as_matrix
+from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import open_table, table_writer, write_table
 
 # A look-up reads a whole group, and every reader parses a footer entry for each.
@@ -37,6 +38,8 @@ def write_vectors(path: Path, vectors: Vectors, counts: Mapping[str, int] | None
     with table_writer(path, VECTORS, tally, **options) as writer:
         for start in range(0, len(order), GROUP_ROWS):
             rows = order[start : start + GROUP_ROWS]
+            if not np.isfinite(vectors.matrix[rows]).all():
+                raise UserError(f"Training for {path} diverged. Lower its `rate` in the wiki's config.")
             writer.write_table(pa.table([keys.take(rows), as_lists(vectors.matrix[rows])], schema=VECTORS))
 
 
