@@ -76,7 +76,7 @@ def kernel(dimensions: int) -> Callable[[np.ndarray, np.ndarray, np.ndarray, np.
         """Ascend log σ(x_u·y_v) + Σ log σ(−x_u·y_n), where a row of `targets` is v and then each n."""
         samples, width = targets.shape
         source = carray(_on_stack(dimensions), dimensions)  # type: ignore[call-arg]
-        change = carray(_on_stack(dimensions), dimensions)  # type: ignore[call-arg]
+        change = carray(_on_stack(dimensions), dimensions)
         steps = np.empty(width, np.float32)
         for sample in range(samples):
             later, u = min(sample + _AHEAD, samples - 1), np.uint64(sources[sample])
