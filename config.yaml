@@ -11,8 +11,24 @@ wikis:
   default:
     dump:  # SOURCEs of MediaWiki XML; of a title that comes twice, the first wins
       - https://dumps.wikimedia.org/simplewiki/latest/simplewiki-latest-pages-articles.xml.bz2
+    shards: 1  # jobs that parse the dump side by side
+    vectors:   # of words and entities. These are scaled down; docs/entities.md has the paper's
+      skipgram:
+        dimensions: 128     # of each vector
+        window: 5           # tokens on either side
+        epochs: 1           # passes over the articles
+        subsample: 2.0e-5   # tokens more frequent than this are thinned out
+        rate: 0.05          # the learning rate at the start
+        anchor_words: true  # keep a link's words beside its entity
+    line:  # vectors of the graph of shared properties
+      dimensions: 64          # for each order
+      samples_per_node: 2000  # edges drawn, for each entity
   sample:
     dump: [bundled:sample/wiki.xml]
+    vectors:
+      skipgram: {dimensions: 32, epochs: 60, min_word_count: 2, min_entity_count: 1, anchor_words: true}
+      ntee: {epochs: 10}
+    line: {dimensions: 16, samples_per_node: 2000}
 
 corpora:
   arc:
@@ -70,7 +86,8 @@ datasets:
     dev: bundled:sample/passages.dev.jsonl
 
 linkers:
-  default: {}
+  default:
+    candidates: 10  # for each mention, by commonness. docs/linking.md has the fitted weights and floor
 
 evidence:
   retrieved:
@@ -95,13 +112,13 @@ reader_defaults:
   max_length: 128                             # tokens for each option
   first_stage:                                # training before the target's; null skips it
     train_on: [race]                          # its data sets
-    max_questions: 1500                       # a seeded sample of each; null is all
-    max_dev_questions: 200                    # scored after each epoch; null is all
+    max_questions: 800                        # a seeded sample of each; null is all
+    max_dev_questions: 100                    # scored after each epoch; null is all
     epochs: 1                                 # passes over those questions
   train_on: null                              # data sets of the second stage; null is the one being answered
   drop: {}                                    # the share of a data set's questions to leave out
-  max_questions: null                         # a seeded sample of each data set; null is all
-  max_dev_questions: 200                      # of each data set, scored after each epoch; null is all
+  max_questions: 1000                         # a seeded sample of each data set; null is all
+  max_dev_questions: 100                      # of each data set, scored after each epoch; null is all
   epochs: 1                                   # 0 skips the second stage
   batch_size: 16                              # questions for each update
   learning_rate: 5.0e-5                       # the peak

@@ -7,6 +7,13 @@ wikis:
     dump:
       - wikipedia/enwiki-excerpt.xml.bz2
       - wikipedia/schools-converted.xml.bz2
+    vectors:
+      relatedness: linking/wikipediaSimilarity353.csv
+
+linkers:
+  default:
+    gold:
+      spotlight: linking/spotlight.jsonl
 
 corpora:
   openstax:

@@ -91,5 +91,9 @@ def test_the_docs_name_every_key():
 
 def test_the_local_benchmark_config_sets_sources_only():
     real, default = load([DEFAULTS, Layer.read(ROOT / "benchmarks/real.yaml")]), overlaid()
-    sources = {"data_dir": True, "corpora": True, "datasets": True, "wikis": {"default": {"dump"}}}
+    sources = dict.fromkeys(["data_dir", "corpora", "datasets"], True)
+    sources |= {
+        "wikis": {"default": {"dump": True, "vectors": {"relatedness"}}},
+        "linkers": {"default": {"gold"}},
+    }
     assert real.model_dump(exclude=sources) == default.model_dump(exclude=sources)

@@ -24,7 +24,7 @@ def read_scores(path: Path, questions: Sequence[Row]) -> Scores:
 
 def chosen(scores: np.ndarray, labels: Sequence[str]) -> list[str]:
     """The label of the best option, or all that tie for it."""
-    return [labels[index] for index in np.flatnonzero(scores == scores.max())]
+    return [label for label, is_best in zip(labels, scores == scores.max(), strict=True) if is_best]
 
 
 def credits(scores: Scores, questions: Sequence[Row]) -> np.ndarray:
@@ -49,7 +49,7 @@ def weighted_mean(members: Sequence[Scores], weights: Sequence[float]) -> Scores
 
 
 def keyed_credits(questions: Path, predictions: Sequence[Path]) -> np.ndarray:
-    """A table of credits, with a row for each file of predictions and a column for each question with a key."""
+    """Credits with a row for each file of predictions, and a column for each question with a key."""
     asked = list(read_rows(questions, QUESTIONS, ["id", "labels", "answer"]))
     if not any(keyed := [bool(question["answer"]) for question in asked]):
         raise UserError(f"{questions} has no answers, so it has no accuracy. Leave this data set out.")

@@ -67,7 +67,7 @@ class Experiments:
         ):
             if row.ensemble and self.config.ensembles[row.ensemble].dataset != row.dataset:
                 refuse(
-                    f"experiments.{name}: the ensemble {row.ensemble} does not answer {row.dataset}. Name one that does."
+                    f"experiments.{name}: {row.ensemble} does not answer {row.dataset}. Name one that does."
                 )
             voters = [voter for column in columns for voter in column]
             split = ensembles.split(row.dataset, dev)

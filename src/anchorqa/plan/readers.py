@@ -148,13 +148,11 @@ class Readers:
 
 
 def model_inputs(start: str) -> dict[str, str | list[str]]:
-    """A checkpoint, a fetched model, or a user's folder with its files, in which Snakemake would miss an edit."""
+    """A checkpoint, a fetched model, or a user's folder with its files, whose edits count too."""
     if start.startswith(("results/checkpoints/", "resources/models/")):
         return {"model": start}
     if not (Path(start) / "config.json").is_file():
-        refuse(
-            f"{Path(start).absolute()} holds no config.json. Set the reader's 'model' to a Hub id or a model's folder."
-        )
+        refuse(f"{Path(start).absolute()} holds no config.json. Set 'model' to a Hub id or a model's folder.")
     return {"model": start, "files": sorted(str(file) for file in Path(start).iterdir() if file.is_file())}
 
 

@@ -37,7 +37,7 @@ def json_records(text: str, name: str) -> Iterator[tuple[str, Any]]:
 
 
 def drafts(place: str, record: Any) -> Iterator[Draft]:
-    """The questions in one record. Keys that are not named here, such as the gold `fact1`, are left behind."""
+    """The questions in one record. Keys not named here, such as the gold `fact1`, are left behind."""
     fields = _fields(record, place)
     if "questions" in fields:
         yield from _race(place, fields)
@@ -76,7 +76,7 @@ def _choices(choices: Any, place: str) -> tuple[Any, Any]:
 def _race(place: str, fields: dict[str, Any]) -> Iterator[Draft]:
     questions, options, name = fields["questions"], fields.get("options"), fields.get("id")
     answers = fields.get("answers", [None] * len(questions) if isinstance(questions, list) else None)
-    columns = (questions, options, answers)
+    columns: tuple[Any, ...] = (questions, options, answers)
     if not all(isinstance(column, list) for column in columns) or len(set(map(len, columns))) > 1:
         raise UserError(
             f"{place}: 'questions', 'options' and 'answers' must be lists of one length. Mend them."

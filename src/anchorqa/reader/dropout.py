@@ -20,8 +20,8 @@ def keyed_dropout(
 ) -> torch.Tensor:
     """Multiply each row of `values` by a stretch of noise that was drawn once.
 
-    The row's key and the `site` in the network choose the stretch. It is laid out for `full`, the largest shape
-    that a row can have, so a sequence's mask depends neither on its padding nor on its micro-batch.
+    The row's key and the `site` in the network choose the stretch. It is laid out for `full`, the largest
+    shape that a row can have, so a sequence's mask depends neither on its padding nor on its micro-batch.
     """
     noise = _noise(rate, int(np.prod(full)), values.dtype)
     strides = [int(np.prod(full[axis + 1 :])) for axis in range(len(full))]

@@ -104,7 +104,7 @@ class Training:
         return row
 
     def backward(self, examples: Sequence[Example], step: int) -> Tensor:
-        """Set the gradient to that of the mean loss over the questions. Return the choice part of that loss."""
+        """Set the gradient to that of the mean loss over the questions. Return that loss's choice part."""
         self.runner.reader.train()
         self.optimizer.zero_grad()
         rng = np.random.default_rng([self.schedule.seed, step])

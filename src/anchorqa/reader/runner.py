@@ -60,7 +60,7 @@ class Runner:
     def forward(
         self, examples: Sequence[Example], keys: np.ndarray | None = None, with_lm: bool = False
     ) -> tuple[Tensor, Tensor | None]:
-        """Logits as a table of questions by options, -inf where a question has fewer, and each one's LM loss."""
+        """Logits of questions by options, -inf where a question has fewer, and each one's LM loss."""
         reader = self.reader
         batch = collate(examples, reader.tokenizer.pad_token_id or 0, reader.device, reader.pads_left, keys)
         with torch.autocast(reader.device.type, torch.bfloat16, enabled=self.bf16):

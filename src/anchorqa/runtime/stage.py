@@ -26,7 +26,7 @@ def run(main: Callable[..., None]) -> None:
     """Call `main` with the command line.
 
     `settings` is built from JSON as the dataclass that annotates it, and `threads` is capped by the
-    CPUs at hand. Any other parameter is a scalar, a list of scalars, `X | None`, or a dataclass given as JSON.
+    CPUs at hand. Any other parameter is a scalar, a list of scalars, `X | None`, or a dataclass as JSON.
     """
     hints = typing.get_type_hints(main)
     parameters = inspect.signature(main).parameters

@@ -27,8 +27,9 @@ def main(settings: Settings, output: Path) -> None:
             wanted = [name for name in names if "/" not in name and name.endswith(SUFFIXES)]
             snapshot_download(settings.model, revision=info.sha, allow_patterns=wanted, local_dir=partial)
         except Exception as error:  # the Hub's errors and its HTTP client's share no base class
+            cause = (str(error) or repr(error)).splitlines()[0]
             raise UserError(
-                f"could not fetch the model {settings.model} ({(str(error) or repr(error)).splitlines()[0]}). "
+                f"could not fetch the model {settings.model} ({cause}). "
                 f"Check its name and the network, or set the reader's 'model' to a folder that holds it."
             ) from None
         remove(partial / ".cache")

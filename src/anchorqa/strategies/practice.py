@@ -59,7 +59,7 @@ def cloze(sentences: Sequence[Tokens], rng: random.Random) -> Row | None:
     tokens = [token for sentence in chosen for token in sentence]
     if not MIN_TOKENS <= len(tokens) <= MAX_TOKENS or not (blanks := draw_blanks(tokens, rng)):
         return None
-    answer = [tokens[span.start : span.stop] for span in blanks]
+    answer: list[Tokens] = [tokens[span.start : span.stop] for span in blanks]
     passage = [token for sentence in sentences for token in sentence]
     fillings = [answer, *(distractor(answer, passage, rng) for _ in LABELS[1:])]
     options = [", ".join(" ".join(span) for span in filling) for filling in fillings]

@@ -100,12 +100,14 @@ def _notes(rows: list[Row], cells: list[dict[str, Record]]) -> Iterator[str]:
     seeds = len(rows[0].columns[0])
     yield f"Model: {', '.join(sorted({model for row in rows for model in row.models}))}."
     if seeds > 1:
-        yield f"A single-model column is the mean of {seeds} seeds. A gain has its paired 95% interval over seeds and questions."
+        yield f"A single-model column is the mean of {seeds} seeds."
+        yield "A gain has its paired 95% interval over seeds and questions."
     else:
         yield "One seed: a gain's 95% interval is over questions only, and leaves out the luck of training."
     yield f"Corpora: {'; '.join(f'{row.name}: ' + (' and '.join(row.corpora) or 'none') for row in rows)}."
     for wiki, date in {wiki: date for row in rows for wiki, date in row.wikis.items()}.items():
-        yield f"Wiki: {wiki}, {f'dump of {date}' if date else 'of no stated date'}. The paper's dump was from early 2019."
+        dated = f"dump of {date}" if date else "of no stated date"
+        yield f"Wiki: {wiki}, {dated}. The paper's dump was from early 2019."
     for row, found in zip(rows, cells, strict=True):
         for column, cell in found.items():
             if cell.get("collapsed"):
@@ -128,7 +130,7 @@ def table1(rows: list[Row]) -> Table:
         for row, found in pairs
         for name, cell in found.items()
     ]
-    title = "Table 1. Accuracy in percent. Figures in brackets are the paper's, with BERT-large and the ARC Corpus."
+    title = "Table 1. Accuracy in percent. In brackets: the paper's, with BERT-large and the ARC Corpus."
     grids = [[["Data set", *shown], *accuracies], [["Data set", *STEPS], *gains]]
     return Table(title, grids, list(_notes(rows, cells)), records)
 

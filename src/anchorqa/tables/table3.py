@@ -61,7 +61,7 @@ def table3(splits: list[Split]) -> Table:
         records += found
     notes = [f"Checkpoint: {checkpoint}." for checkpoint in {split.member.checkpoint for split in splits}]
     notes += ["† The run collapsed to chance."] * any(split.member.collapsed for split in splits)
-    title = "Table 3. Accuracy in percent after the first stage. Figures in brackets are the paper's, with BERT-large."
+    title = "Table 3. Accuracy in percent after the first stage. In brackets: the paper's, with BERT-large."
     return Table(title, [grid], notes, records)
 
 
