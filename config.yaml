@@ -66,7 +66,7 @@ datasets:
     train: {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/train.jsonl}
     dev: {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/dev.jsonl}
     test: {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/test.jsonl}
-    corpora: [arc, openbook]
+    corpora: [openbook, arc]  # of hits with equal rank, the earlier corpus's comes first
     wiki: default
   race:  # for non-commercial research only
     train: &race
@@ -91,11 +91,11 @@ linkers:
 
 evidence:
   retrieved:
-    k: 50              # sentences for each option
+    k: 1               # sentences for each option. The paper's 50 only distract a reader this small
     extra_corpora: []  # searched beside the data set's own
     linker: null       # null adds no abstracts
   linked:
-    k: 50
+    k: 1
     linker: default
     wiki: null           # null is the data set's own
     max_abstracts: null  # for each option; null is all that were linked
@@ -109,19 +109,21 @@ reader_defaults:
   revision: null                              # of a Hub model; null is the newest when it is first fetched
   evidence: retrieved                         # an entry of `evidence`
   order: qo|d                                 # of document, question and option; | ends the first segment
-  max_length: 128                             # tokens for each option
+  max_length: 96                              # tokens for each option
   first_stage:                                # training before the target's; null skips it
     train_on: [race]                          # its data sets
-    max_questions: 800                        # a seeded sample of each; null is all
+    max_questions: 300                        # a seeded sample of each; null is all
     max_dev_questions: 100                    # scored after each epoch; null is all
     epochs: 1                                 # passes over those questions
+    max_length: 192                           # null is the second stage's
+    learning_rate: 3.0e-5                     # likewise
   train_on: null                              # data sets of the second stage; null is the one being answered
   drop: {}                                    # the share of a data set's questions to leave out
-  max_questions: 1000                         # a seeded sample of each data set; null is all
+  max_questions: 1500                         # a seeded sample of each data set; null is all
   max_dev_questions: 100                      # of each data set, scored after each epoch; null is all
   epochs: 1                                   # 0 skips the second stage
   batch_size: 16                              # questions for each update
-  learning_rate: 5.0e-5                       # the peak
+  learning_rate: 1.0e-4                       # the peak
   warmup: 0.1                                 # the share of updates over which the rate rises
   weight_decay: 0.01                          # AdamW's, on matrices
   clip: 1.0                                   # the largest gradient norm

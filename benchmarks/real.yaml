@@ -38,7 +38,7 @@ datasets:
     train: {path: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/train.jsonl}
     dev: {path: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/dev.jsonl}
     test: {path: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/test.jsonl}
-    corpora: [openstax, openbook]
+    corpora: [openbook, openstax]
   race:
     train: {path: race/RACE.tar.gz, member: RACE/train}
     dev: {path: race/RACE.tar.gz, member: RACE/dev}

@@ -55,7 +55,7 @@ def members(*entries):
     ("config", "jobs"),
     [
         ({}, {}),
-        ({"hardware": {"micro_batch": 1}, "evidence": {"linked": {"linker": "default", "k": 50}}}, {}),
+        ({"hardware": {"micro_batch": 1}, "evidence": {"linked": {"linker": "default", "k": 1}}}, {}),
         (members(MEMBERS[0], MEMBERS[1] | {"weight": 2}), {"ensemble": 1}),
         (members(MEMBERS[0], MEMBERS[1] | {"seed": 1}), {"train": 1, "predict": 1, "ensemble": 1}),
         (members(*MEMBERS, {"reader": "bm25"}), {"ensemble": 1}),

@@ -26,7 +26,13 @@ readers:
     evidence: paper_retrieved
     order: d|qo
     max_length: 512
-    first_stage: &race {train_on: [race], epochs: 5, max_questions: null, max_dev_questions: null}
+    first_stage: &race
+      train_on: [race]
+      epochs: 5
+      max_questions: null
+      max_dev_questions: null
+      max_length: null
+      learning_rate: null
     train_on: null
     drop: {}
     max_questions: null
