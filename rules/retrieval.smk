@@ -22,7 +22,7 @@ rule corpus:
 rule index:
     input:
         sentences="results/corpora/{corpus}/sentences.parquet",
-        java=lambda w: sources.java(),
+        java=ancient(JAVA),
     output:
         directory("results/corpora/{corpus}/index"),
     log:
@@ -36,7 +36,10 @@ rule index:
         settings=no_settings,
         code=code("retrieval.index"),
     shell:
-        stage("retrieval.index", "--sentences {input.sentences:q} --java {input.java:q} --output {output:q}")
+        stage(
+            "retrieval.index",
+            "--sentences {input.sentences:q} --java {input.java:q}/home --output {output:q}",
+        )
 
 
 rule search:
@@ -44,7 +47,7 @@ rule search:
         questions="results/questions/{dataset}/{split}.parquet",
         sentences="results/corpora/{corpus}/sentences.parquet",
         index_dir="results/corpora/{corpus}/index",
-        java=lambda w: sources.java(),
+        java=ancient(JAVA),
     output:
         r"results/hits/{corpus}/top{depth,\d+}/{dataset}/{split}.parquet",
     log:
@@ -62,7 +65,7 @@ rule search:
         stage(
             "retrieval.search",
             "--questions {input.questions:q} --sentences {input.sentences:q} --index {input.index_dir:q}",
-            "--java {input.java:q} --output {output:q}",
+            "--java {input.java:q}/home --output {output:q}",
         )
 
 
@@ -70,7 +73,7 @@ rule bm25:
     input:
         questions="results/questions/{dataset}/{split}.parquet",
         hits=lambda w: hits(w.corpora.split("+"), w.dataset, w.split),
-        java=lambda w: sources.java(),
+        java=ancient(JAVA),
     output:
         "results/predictions/bm25/{corpora,[^/]+}/{dataset}/{split}.parquet",
     log:
@@ -86,5 +89,5 @@ rule bm25:
     shell:
         stage(
             "retrieval.bm25",
-            "--questions {input.questions:q} --hits {input.hits:q} --java {input.java:q} --output {output:q}",
+            "--questions {input.questions:q} --hits {input.hits:q} --java {input.java:q}/home --output {output:q}",
         )

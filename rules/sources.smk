@@ -30,7 +30,8 @@ rule download:
 
 rule checksum:
     input:
-        lambda w: sources.file(sources.named(w.source)),
+        file=lambda w: sources.file(sources.named(w.source)),
+        contents=lambda w: sources.contents(sources.named(w.source).model_copy(update={"member": None})),
     output:
         "results/sources/{source}.json",
     log:
@@ -43,7 +44,7 @@ rule checksum:
         code=code("sources.checksum"),
         config_keys=lambda w: Untracked(sources.keys(w.source)),
     shell:
-        stage("sources.checksum", "--file {input:q} --output {output:q} --keys {params.config_keys:q}")
+        stage("sources.checksum", "--file {input.file:q} --output {output:q} --keys {params.config_keys:q}")
 
 
 rule java:
@@ -55,19 +56,20 @@ rule java:
     conda:
         ENV
     params:
-        settings=lambda w: settings(
-            package="openjdk", version="21.*", marker="lib/jvm/release", key="java_home"
-        ),
+        settings=lambda w: settings(own=sources.own_java()),
         code="none",
     shell:
-        stage("sources.conda", "--output {output:q}")
+        stage("sources.java", "--output {output:q}")
 
 
-use rule java as spacy_model with:
+rule spacy_model:
     output:
         directory(SPACY_MODEL),
     log:
         "logs/spacy_model.log",
+    priority: 10
+    conda:
+        ENV
     params:
         settings=lambda w: settings(
             package="spacy-model-en_core_web_sm",
@@ -76,3 +78,5 @@ use rule java as spacy_model with:
             key="spacy_model",
         ),
         code="none",
+    shell:
+        stage("sources.conda", "--output {output:q}")

@@ -59,7 +59,7 @@ def spacy_model():
 
 @pytest.fixture(scope="session")
 def java_home():
-    return fetched("resources/java")
+    return fetched("resources/java") / "home"
 
 
 @dataclass

@@ -23,3 +23,11 @@ set-resources:
   predict:
     mem_mb: 12000 * attempt
     runtime: 60 * attempt
+  # The joins over a whole wiki. They spill to disk what does not fit.
+  pages: &join
+    mem_mb: 16000 * attempt
+    runtime: 120 * attempt
+  articles: *join
+  abstracts: *join
+  anchors: *join
+  properties: *join

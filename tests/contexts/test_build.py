@@ -15,13 +15,15 @@ def test_an_option_gets_its_own_and_the_questions_entities_best_first():
         ("B", "Door", 0.3),
     ]
     links = [dict(zip(("option", "title", "score"), link, strict=True)) for link in found]
-    assert linked_titles(links, "B") == ["Magnet", "Iron", "Door"]
+    links = [link | {"start": start} for start, link in enumerate(links)]
+    assert linked_titles(links, "B", "score") == ["Magnet", "Iron", "Door"]
+    assert linked_titles(links, "B", "text") == ["Door", "Magnet", "Iron"]
 
 
 def test_each_piece_has_its_source_and_share():
     abstracts = {"Stub": "", "Iron": "A metal.", "Door": "It opens."}
     pieces = evidence(
-        {"book": ["s1", "s2"]}, ["Stub", "Iron", "Door"], abstracts, Settings(["book"], 1, 1, 0.25)
+        {"book": ["s1", "s2"]}, ["Stub", "Iron", "Door"], abstracts, Settings(["book"], 1, 1, 0.25, "score")
     )
     assert pieces == [
         {"kind": "sentence", "source": "book", "text": "s1", "share": 0.75},

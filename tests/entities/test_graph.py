@@ -14,7 +14,7 @@ from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import read_record, write_rows
 from anchorqa.wikipedia.schema import PROPERTIES
 
-UNCAPPED = graph.Settings(max_members=1000, max_neighbours=1000, seed=0)
+UNCAPPED = graph.Settings(max_members=1000, max_neighbours=1000, seed=0, weight="larger")
 WIKIS = st.dictionaries(
     st.text("aZé ", min_size=1, max_size=2), st.sets(st.sampled_from("pqrstuv"), min_size=1)
 )
@@ -48,6 +48,11 @@ def test_the_weight_divides_by_the_larger_set_and_is_not_jaccard(tmp_path):
     assert edges(build(tmp_path, {"A": "pqr", "B": "qrst"})) == {frozenset("AB"): 0.5}
 
 
+def test_jaccard_is_a_setting(tmp_path):
+    built = build(tmp_path, {"A": "pqr", "B": "qrst"}, replace(UNCAPPED, weight="jaccard"))
+    assert edges(built) == {frozenset("AB"): 0.4}
+
+
 @settings(max_examples=40)
 @given(WIKIS)
 def test_under_the_caps_the_graph_is_networkxs_projection(tmp_path_factory, properties):
@@ -59,7 +64,7 @@ def test_under_the_caps_the_graph_is_networkxs_projection(tmp_path_factory, prop
 @given(WIKIS)
 def test_caps_drop_edges_but_change_no_weight_and_isolate_no_node(tmp_path_factory, properties):
     built, whole = (
-        build(tmp_path_factory.mktemp("graph"), properties, graph.Settings(1, 2, 0)),
+        build(tmp_path_factory.mktemp("graph"), properties, graph.Settings(1, 2, 0, "larger")),
         projected(properties),
     )
     assert edges(built).items() <= edges(whole).items()
@@ -79,7 +84,9 @@ def test_a_tie_goes_to_the_rarer_property(tmp_path):
 
 def test_a_category_of_a_million_members_costs_edges_in_proportion():
     members = 1_000_000
-    weights = graph.shared_property_graph(csr_array(np.ones((members, 1), bool)), graph.Settings(3, 2, 0), 2)
+    weights = graph.shared_property_graph(
+        csr_array(np.ones((members, 1), bool)), graph.Settings(3, 2, 0, "larger"), 2
+    )
     assert set(np.diff(weights.indptr)) == {4}
     assert set(weights.data) == {1}
 
@@ -87,9 +94,9 @@ def test_a_category_of_a_million_members_costs_edges_in_proportion():
 def test_threads_do_not_change_the_graph(tmp_path, monkeypatch):
     random = np.random.default_rng(0)
     properties = {f"E{node}": set(random.choice(list("abcdefghijkl"), 3)) for node in range(300)}
-    alone = edges(build(tmp_path, properties, graph.Settings(5, 3, 0)))
+    alone = edges(build(tmp_path, properties, graph.Settings(5, 3, 0, "larger")))
     monkeypatch.setattr(graph, "_BLOCK", 7)
-    assert edges(build(tmp_path, properties, graph.Settings(5, 3, 0), threads=4)) == alone
+    assert edges(build(tmp_path, properties, graph.Settings(5, 3, 0, "larger"), threads=4)) == alone
 
 
 def test_what_was_capped_or_left_alone_is_counted(tmp_path):

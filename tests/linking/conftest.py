@@ -66,6 +66,9 @@ def abstracts(tables):
 @pytest.fixture(scope="session")
 def make_linker(tables):
     def make(weights=(1, 0, 0, 0), floor=0.0, candidates=10, smoothing=0.0, ignore=()):
-        return Linker(Settings(Weights(*weights), floor, candidates, smoothing, 0, list(ignore)), tables)
+        return Linker(
+            Settings(Weights(*weights), floor, candidates, smoothing, 0, list(ignore), 10, True, "mean"),
+            tables,
+        )
 
     return make

@@ -6,7 +6,8 @@ from anchorqa.linking.candidates import Anchor, Dictionary, candidates_of, is_na
 
 def commonness(forms, anchors, limit=10, smoothing=0):
     return {
-        it.title: it.commonness for it in candidates_of(forms, anchors, limit, smoothing, lambda title: False)
+        it.title: it.commonness
+        for it in candidates_of(forms, anchors, limit, smoothing, 10, lambda title: False)
     }
 
 
@@ -29,7 +30,9 @@ def test_only_the_row_groups_needed_are_read(tables, monkeypatch):
 
 def test_salience_is_renormalised_over_the_candidates_kept(tables):
     anchors = Dictionary(tables.anchors).read(["mercury"])
-    element, planet = candidates_of(["mercury"], anchors, limit=2, smoothing=0, unfit=lambda title: False)
+    element, planet = candidates_of(
+        ["mercury"], anchors, limit=2, smoothing=0, borrow=10, unfit=lambda title: False
+    )
     assert (element.commonness, planet.commonness) == pytest.approx((0.6, 0.3))
     assert (element.salience, planet.salience) == pytest.approx((2 / 3, 1 / 3))
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from anchorqa.entities.lookup import Projection
 from anchorqa.linking.candidates import Candidate, Mention
 from anchorqa.linking.passages import Span
-from anchorqa.linking.signals import coherences, similarities, unit
+from anchorqa.linking.signals import coherences, max_coherences, similarities, unit
 
 IDENTITY = Projection(np.eye(2), np.zeros(2))
 UNITS = {"A": np.array([1.0, 0.0]), "B": np.array([0.0, 1.0]), "C": np.array([0.6, 0.8])}
@@ -72,3 +72,9 @@ def test_coherence_is_the_mean_over_all_pairs(mentions, around):
                 cosines = [line[candidate.title] @ line[voter.title] for voter in voters]
                 expected = max(np.average(cosines, weights=[voter.commonness for voter in voters]), 0)
             assert value == pytest.approx(expected, abs=1e-9)
+
+
+def test_coherence_may_take_the_largest_cosine():
+    line = {"A": np.array([1.0, 0]), "B": np.array([0.6, 0.8]), "C": np.array([0, 1.0])}
+    found = max_coherences([mention(A=0.9, Unknown=0.1), mention(C=0.9, B=0.1)], [], line)
+    assert found == [[0.6, 0], [0, 0.6]]

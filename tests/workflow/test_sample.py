@@ -92,6 +92,23 @@ def test_edited_code_reruns_exactly_its_stages(
     assert run_workflow(finished, TARGET, "--dry-run").jobs == jobs
 
 
+def test_another_java_reruns_no_search(run_workflow, finished, tmp_path):
+    assert run_workflow(finished, TARGET, "--dry-run", config={"java_home": str(tmp_path)}).jobs in (
+        {},
+        {"java": 1},
+    )
+
+
+def test_an_edit_inside_a_folder_is_noticed(run_workflow, tmp_path):
+    target, config = "results/questions/mine/test.parquet", {"datasets": {"mine": {"test": "quiz"}}}
+    (tmp_path / "quiz").mkdir()
+    (tmp_path / "quiz/1.csv").write_text("question,A,B\nHot?,yes,no\n")
+    run_workflow(tmp_path, target, config=config)
+    assert run_workflow(tmp_path, target, "--dry-run", config=config | {"data_dir": str(tmp_path)}).jobs == {}
+    (tmp_path / "quiz/1.csv").write_text("question,A,B\nCold?,yes,no\n")
+    assert run_workflow(tmp_path, target, "--dry-run", config=config).jobs == {"checksum": 1, "questions": 1}
+
+
 def test_the_dev_target_never_reads_test(run_workflow, tmp_path):
     config = {"datasets": {"sample": {"test": "absent.jsonl"}}}
     plan = run_workflow(tmp_path, "results/ensemble/dev/sample.json", "--dry-run", config=config)

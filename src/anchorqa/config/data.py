@@ -39,5 +39,6 @@ class Evidence(Section):
     linker: Name | None = None
     wiki: Name | None = None
     max_abstracts: PositiveInt | None = None
+    abstract_order: Literal["score", "text"] = "score"
     budget: Literal["shared", "append"] = "shared"
     abstract_share: Share = 0.5

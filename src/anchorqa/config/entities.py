@@ -1,6 +1,6 @@
 """The `vectors`, `graph` and `line` settings of a wiki. The defaults suit English Wikipedia."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
@@ -53,6 +53,7 @@ class Graph(Section):
     max_members: Annotated[int, Field(ge=1, le=100_000)] = 100
     max_neighbours: Annotated[int, Field(ge=1, le=100_000)] = 30
     seed: Seed = 0
+    weight: Literal["larger", "jaccard"] = "larger"
     wikidata_site: Annotated[str, Field(pattern="^[a-z0-9_]+$")] = "enwiki"
     neighbourhood: Neighbourhood = Neighbourhood()
 

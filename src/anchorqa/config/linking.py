@@ -22,6 +22,7 @@ UNITS = "cm ft hr kg km lb mg min ml mm mph oz sec"
 
 Table = Literal["anchors", "abstracts", "articles", "properties", "words", "entities", "projection", "line"]
 BUILT_IN_KEYS = {"weights", "floor", "candidates", "smoothing", "min_context", "ignore"}
+BUILT_IN_KEYS |= {"singular_anchors", "skip_names", "pooling"}
 
 
 class Weights(Section):
@@ -42,6 +43,9 @@ class Linker(Section):
     smoothing: NonNegativeFloat = 1.0
     min_context: NonNegativeInt = 5
     ignore: list[str] = Field(default_factory=lambda: GENERIC.split() + UNITS.split())
+    singular_anchors: NonNegativeInt = 10
+    skip_names: bool = True
+    pooling: Literal["mean", "max"] = "mean"
     gold: dict[Name, Source] = Field(default_factory=dict)
 
     function: str | None = None

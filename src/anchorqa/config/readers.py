@@ -26,7 +26,7 @@ Drop = dict[Name, Annotated[float, Field(ge=0, lt=1)]]
 
 
 class FirstStage(Section):
-    """Training that comes before the target's. What is null is the reader's own setting."""
+    """Training that comes before the target's. A null schedule or length is the reader's own."""
 
     train_on: Annotated[list[Name], Field(min_length=1)] = Field(default_factory=lambda: ["race"])
     epochs: PositiveInt = 5
@@ -34,6 +34,11 @@ class FirstStage(Section):
     max_dev_questions: PositiveInt | None = None
     learning_rate: PositiveFloat | None = None
     max_length: Annotated[int, Field(ge=16)] | None = None
+    batch_size: PositiveInt | None = None
+    warmup: Share | None = None
+    weight_decay: NonNegativeFloat | None = None
+    clip: PositiveFloat | None = None
+    keep: Literal["last", "best"] = "last"
     self_assessment: bool = False
     seed: NonNegativeInt = 0
 

@@ -24,6 +24,7 @@ class Settings:
     k: int
     max_abstracts: int | None
     abstract_share: float | None
+    abstract_order: str
 
 
 def merge_by_rank(hits: Mapping[str, Sequence[str]], k: int) -> list[tuple[str, str]]:
@@ -35,10 +36,14 @@ def merge_by_rank(hits: Mapping[str, Sequence[str]], k: int) -> list[tuple[str, 
     return list(merged.values())[:k]
 
 
-def linked_titles(links: Sequence[Row], label: str) -> list[str]:
-    """The entities linked in the question or in the option `label`, the best-scored first."""
-    own = (link for link in links if link["option"] in (None, label))
-    return list(dict.fromkeys(link["title"] for link in sorted(own, key=lambda link: -link["score"])))
+def linked_titles(links: Sequence[Row], label: str, order: str) -> list[str]:
+    """The entities linked in the question or in the option `label`, by score or as the text has them."""
+    own = [link for link in links if link["option"] in (None, label)]
+    if order == "score":
+        own.sort(key=lambda link: -link["score"])
+    else:
+        own.sort(key=lambda link: (link["option"] is not None, link["start"]))
+    return list(dict.fromkeys(link["title"] for link in own))
 
 
 def evidence(
@@ -59,7 +64,7 @@ def evidence(
 
 
 def read_links(path: Path) -> dict[str, list[Row]]:
-    table = read_table(path, LINKS, ["id", "option", "title", "score", "linked"])
+    table = read_table(path, LINKS, ["id", "option", "start", "title", "score", "linked"])
     links = defaultdict(list)
     for link in table.filter(table["linked"]).to_pylist():
         links[link["id"]].append(link)
@@ -73,6 +78,10 @@ def read_abstracts(path: Path, titles: set[str]) -> dict[str, str]:
         for row in batch.filter(pc.is_in(batch["title"], wanted)).to_pylist():
             abstracts[row["title"]] = row["abstract"]
     return abstracts
+
+
+def _origin(piece: Row) -> str:
+    return "abstracts" if piece["kind"] == "abstract" else f"sentences from {piece['source']}"
 
 
 def main(
@@ -96,8 +105,9 @@ def main(
             row["evidence"] = []
             for label in row["labels"]:
                 found = {name: next(corpus)["sentences"] for name, corpus in corpora.items()}
-                pieces = evidence(found, linked_titles(linked.get(row["id"], []), label), texts, settings)
-                counts.update([f"{piece['kind']}s" for piece in pieces] or ["options without evidence"])
+                entities = linked_titles(linked.get(row["id"], []), label, settings.abstract_order)
+                pieces = evidence(found, entities, texts, settings)
+                counts.update(map(_origin, pieces) if pieces else ["options without evidence"])
                 row["evidence"].append(pieces)
             yield row
 

@@ -31,6 +31,7 @@ class Settings:
     max_members: int
     max_neighbours: int
     seed: int
+    weight: str
 
 
 def numbered(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
@@ -50,7 +51,7 @@ def read_incidence(path: Path, left_out: pa.Array) -> tuple[list[str], csr_array
 
 
 @njit(cache=True)
-def overlap(first: np.ndarray, second: np.ndarray) -> float:
+def overlap(first: np.ndarray, second: np.ndarray, jaccard: bool) -> float:
     """The weight between two sorted lists of properties, in time that follows the shorter."""
     shorter, longer = (first, second) if len(first) <= len(second) else (second, first)
     shared = 0
@@ -60,7 +61,7 @@ def overlap(first: np.ndarray, second: np.ndarray) -> float:
             place += (longer[place + size // 2] <= item) * (size // 2)
             size -= size // 2
         shared += longer[place] == item
-    return shared / len(longer)
+    return shared / (len(longer) + len(shorter) - shared if jaccard else len(longer))
 
 
 @njit(cache=True)
@@ -81,7 +82,13 @@ def _meet(node: int, own: np.ndarray, members: Lists, cap: int, last_met: np.nda
 
 @njit(cache=True, nogil=True)
 def _choose(
-    first: int, properties: Lists, members: Lists, cap: int, chosen: np.ndarray, weights: np.ndarray
+    first: int,
+    properties: Lists,
+    members: Lists,
+    cap: int,
+    jaccard: bool,
+    chosen: np.ndarray,
+    weights: np.ndarray,
 ) -> None:
     """Fill a row of `chosen` and of `weights` with the heaviest edges of each node from `first` on."""
     starts, values = properties
@@ -89,7 +96,7 @@ def _choose(
     for row in range(len(chosen)):
         own = values[starts[first + row] : starts[first + row + 1]]
         for other in _meet(first + row, own, members, cap, last_met):
-            weight = np.float32(overlap(own, values[starts[other] : starts[other + 1]]))
+            weight = np.float32(overlap(own, values[starts[other] : starts[other + 1]], jaccard))
             _insert(chosen[row], weights[row], other, weight)
 
 
@@ -115,10 +122,11 @@ def shared_property_graph(incidence: csr_array, settings: Settings, threads: int
     lists = [(matrix.indptr, matrix.indices) for matrix in (by_node, by_property)]
     shape = (nodes, min(settings.max_neighbours, nodes))
     chosen, weights = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
+    jaccard = settings.weight == "jaccard"
 
     def work(first: int) -> int:
         block = slice(first, first + _BLOCK)
-        _choose(first, lists[0], lists[1], settings.max_members, chosen[block], weights[block])
+        _choose(first, lists[0], lists[1], settings.max_members, jaccard, chosen[block], weights[block])
         return len(chosen[block])
 
     progress = Progress("Graph", "entities", nodes)

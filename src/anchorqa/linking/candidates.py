@@ -16,8 +16,6 @@ from anchorqa.linking.passages import Passage, Span
 from anchorqa.runtime.tables import open_table
 from anchorqa.wikipedia.schema import ANCHORS
 
-# The singular's anchors count as at most this many. They decide for a rare plural, and leave "glasses" alone.
-SINGULAR_ANCHORS = 10
 _WORK = re.compile(r"\b(album|band|film|magazine|novel|song|TV series|video game)\)$")
 
 
@@ -66,16 +64,23 @@ class Dictionary:
 
 
 def candidates_of(
-    forms: list[str], anchors: Anchors, limit: int, smoothing: float, unfit: Callable[[str], bool]
+    forms: list[str],
+    anchors: Anchors,
+    limit: int,
+    smoothing: float,
+    borrow: int,
+    unfit: Callable[[str], bool],
 ) -> list[Candidate]:
     """The `limit` commonest entities of a mention, with salience renormalised over them.
 
     Commonness is A(m, e) / (A(m, *) + smoothing), so that one anchor in one is not taken for certainty.
+    The singular's anchors count as at most `borrow`: they decide a rare plural, and leave "glasses" alone.
     """
     written = anchors.get(forms[0], [])
     singular = next((anchors[form] for form in forms[1:] if form in anchors), [])
-    share = min(1.0, SINGULAR_ANCHORS / _total(singular)) if written and singular else 1.0
+    share = min(1.0, borrow / _total(singular)) if written and singular else 1.0
     total = _total(written) + share * _total(singular) + smoothing
+    singular = singular if share else []
     uses: dict[str, float] = defaultdict(float)
     for weight, rows in ((1.0, written), (share, singular)):
         for anchor in rows:

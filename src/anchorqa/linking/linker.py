@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,7 +18,7 @@ from anchorqa.linking.candidates import (
 )
 from anchorqa.linking.passages import Passage, Span
 from anchorqa.linking.phrases import dictionary_key, parse
-from anchorqa.linking.signals import coherences, similarities, unit
+from anchorqa.linking.signals import coherences, max_coherences, similarities, unit
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -41,6 +40,9 @@ class Settings:
     smoothing: float
     min_context: int
     ignore: list[str]
+    singular_anchors: int
+    skip_names: bool
+    pooling: str
 
 
 class Tables(NamedTuple):
@@ -111,10 +113,13 @@ class Linker:
         return found
 
     def _mention(self, passage: Passage, span: Span, anchors: Anchors) -> Mention:
-        unfit = partial(is_name_for_common_noun, passage.text[span.start : span.end], span.forms)
-        return Mention(
-            span, candidates_of(span.forms, anchors, self.settings.candidates, self.settings.smoothing, unfit)
-        )
+        settings, written = self.settings, passage.text[span.start : span.end]
+
+        def unfit(title: str) -> bool:
+            return settings.skip_names and is_name_for_common_noun(written, span.forms, title)
+
+        limits = (settings.candidates, settings.smoothing, settings.singular_anchors)
+        return Mention(span, candidates_of(span.forms, anchors, *limits, unfit))
 
     def rank(
         self, questions: Sequence[Sequence[Passage]], mentions: Sequence[Sequence[Mention]]
@@ -124,6 +129,7 @@ class Linker:
         entities, line = _unit_vectors(self.tables.entities, titles), _unit_vectors(self.tables.line, titles)
         vocabulary = (word for question in questions for passage in question for word in passage.words)
         words = read_vectors(self.tables.words, vocabulary)
+        cohere = coherences if self.settings.pooling == "mean" else max_coherences
         links: list[list[Link]] = []
         for question in questions:
             first = len(links)
@@ -135,7 +141,7 @@ class Linker:
                 similarity = similarities(
                     own, context, words, entities, self._projection, self.settings.min_context
                 )
-                signals = zip(own, similarity, coherences(own, around, line), strict=True)
+                signals = zip(own, similarity, cohere(own, around, line), strict=True)
                 links.append([link for each in signals for link in self._decide(passage.text, *each)])
         return links
 

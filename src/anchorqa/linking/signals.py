@@ -65,6 +65,20 @@ def coherences(mentions: Sequence[Mention], around: Sequence[Mention], line: Vec
     return scores
 
 
+def max_coherences(
+    mentions: Sequence[Mention], around: Sequence[Mention], line: Vectors
+) -> list[list[float]]:
+    """As `coherences`, with the largest cosine in place of the mean."""
+    scores = []
+    for mention in mentions:
+        near = [*(other for other in mentions if other.span.sentence == mention.span.sentence), *around]
+        others = (other for other in near if other.candidates[0].title != mention.candidates[0].title)
+        titles = {it.title for other in others for it in other.candidates if it.title in line}
+        cosines = [_cosines(mention, line, direction) for direction in (None, *map(line.get, titles))]
+        scores.append(np.max(cosines, axis=0).tolist())
+    return scores
+
+
 class _Votes:
     """A weighted sum of mentions' LINE vectors. A mean of cosines is one dot product with it."""
 

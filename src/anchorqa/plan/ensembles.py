@@ -57,7 +57,7 @@ class Ensembles:
             "predictions": [self.predictions(voter, dataset, split) for voter in voters],
             "checkpoints": sorted({voter.run.checkpoint for voter in voters if voter.run}),
             "baseline": self.baseline(voters, dataset, split) or [],
-            "checksums": self.sources.checked(*self._sources(voters, dataset, split)),
+            "checksums": self.sources.records(*self._sources(voters, dataset, split)),
         }
 
     def settings(self, name: str, dev: str) -> str:

@@ -64,6 +64,7 @@ def context_settings(config: Config, evidence: str, dataset: str) -> str:
     return settings(
         corpora=corpora_of(config, evidence, dataset),
         k=entry.k,
+        abstract_order=entry.abstract_order,
         max_abstracts=entry.max_abstracts if entry.linker else None,
         abstract_share=(entry.abstract_share if entry.linker else 0.0) if entry.budget == "shared" else None,
     )

@@ -24,6 +24,7 @@ _SCHEDULE = {
     "keep",
     "seed",
 }
+_INHERITED = ("batch_size", "clip", "learning_rate", "max_length", "warmup", "weight_decay")
 _FORM = {"kind", "order", "max_length", "highlight"}
 
 
@@ -135,14 +136,15 @@ class Readers:
             dev=tuple(_table(reader, folders[name], name, "dev") for name in with_dev),
         )
         data = "+".join(["practice"] * is_practice + list(folders))
-        name = _name(reader, data[:100], job)
+        evidence = {folder.removeprefix("contexts/") for folder in folders.values() if "contexts/" in folder}
+        name = _name(reader, ".".join([data[:100], *evidence]), job)
         self._trainings[name] = job
         return f"results/checkpoints/{name}"
 
     def _prediction(self, reader: Reader, start: str, folder: str, trained_on: tuple[str, ...]) -> Run:
         job = Job(start, _settings(reader), contexts=_table(reader, folder, "{dataset}", "{split}"))
         label = Path(start).stem if start.startswith("results/") else safe_name(Path(start).name)
-        name = f"{label}.{folder.rpartition('/')[2]}.{_digest(job)}"
+        name = f"{label}.{_digest(job)}"
         self._predictions[name] = job
         return Run(name, start, trained_on)
 
@@ -159,8 +161,7 @@ def model_inputs(start: str) -> dict[str, str | list[str]]:
 def _in_first_stage(reader: Reader) -> Reader:
     assert reader.first_stage
     own = reader.first_stage.model_dump(exclude={"self_assessment"})
-    inherited = {key: getattr(reader, key) for key in ("learning_rate", "max_length") if own[key] is None}
-    # Nothing of the second stage alone may set two first stages apart.
+    inherited = {key: getattr(reader, key) for key in _INHERITED if own[key] is None}
     return reader.model_copy(update=own | inherited | {"drop": {}})
 
 

@@ -1,5 +1,6 @@
 """Where each source, and each program or model that a rule fetches, lies on disk."""
 
+import os
 import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
@@ -49,18 +50,28 @@ class Sources:
                 f"{path.absolute()} does not exist. Correct {self.keys(self.name(source))} in the config, "
                 f"or data_dir, where relative paths start."
             )
-        return str(path)
+        # One spelling for each file, since Snakemake takes another for another input.
+        path = Path(os.path.abspath(path))  # noqa: PTH100, as resolving a link would lose its suffix
+        return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
-    def record(self, source: Source) -> str:
-        return f"results/sources/{self.name(source)}.json"
+    def contents(self, source: Source) -> list[str]:
+        """The files in a source that is a folder. Snakemake would miss an edit to one."""
+        if not (folder := Path(self.file(source))).is_dir():
+            return []
+        part = folder / (source.member or "")
+        return sorted(str(file) for file in (part, *part.rglob("*")) if file.is_file())
+
+    def records(self, *sources: Source) -> list[str]:
+        """Inputs that hold a job until its sources' checksums are verified, and never rerun it."""
+        return [ancient(f"results/sources/{self.name(source)}.json") for source in sources]
 
     def checked(self, *sources: Source) -> list[str]:
-        """Inputs that hold a job until its sources' checksums are verified, and never rerun it."""
-        return [ancient(self.record(source)) for source in sources]
+        """What a job that reads `sources` takes as inputs beside their files."""
+        return [*self.records(*sources), *(file for source in sources for file in self.contents(source))]
 
-    def java(self) -> str:
-        # Hits do not depend on which Java ran Lucene.
-        return ancient(self._folder(self.config.java_home, "java_home") or JAVA)
+    def own_java(self) -> str | None:
+        folder = self._folder(self.config.java_home, "java_home")
+        return folder and str(Path(folder).absolute())
 
     def spacy_model(self) -> str:
         return self._folder(self.config.spacy_model, "spacy_model") or SPACY_MODEL

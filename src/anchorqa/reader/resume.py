@@ -101,7 +101,10 @@ def _record(file: Path) -> dict[str, Any]:
 def _explain_clean_start(file: Path, stamp: dict[str, Any]) -> None:
     """Name what sets this job apart from progress saved under its label: its name without the digest."""
     for other in sorted(file.parent.glob(f"{file.stem.rpartition('.')[0]}.*")):
-        earlier = _record(other)["stamp"]
+        try:
+            earlier = _record(other)["stamp"]
+        except FileNotFoundError:  # its job has just finished
+            continue
         changes = [
             f"{key}: {earlier.get(key)} → {value}"
             for key, value in stamp.items()

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,8 @@ T = TypeVar("T")
 READERS = {"encoder": EncoderReader, "gpt": GptReader}
 # Tokens in a micro-batch unless one is given. A CPU is fastest when activations stay in its cache.
 TOKENS = {"cpu": 2048, "cuda": 65536}
+# cuBLAS, cuDNN and the CPU's allocator raise a plain RuntimeError.
+_OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED|CPUAllocator")
 
 
 @dataclass
@@ -75,9 +78,7 @@ class Runner:
             try:
                 return work()
             except (MemoryError, RuntimeError) as error:
-                if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "CPUAllocator" not in str(
-                    error
-                ):
+                if not isinstance(error, MemoryError) and not _OUT_OF_MEMORY.search(str(error)):
                     raise
             # Outside the handler, so that its traceback no longer holds the tensors.
             if self.micro_batch == 1:

@@ -129,6 +129,6 @@ def _check_version(java_home: Path) -> None:
     if not found or int(found[1]) < MIN_JAVA:
         holds = f"Java {found[1]}" if found else "no Java"
         raise UserError(
-            f"{java_home} holds {holds}, and Pyserini needs {MIN_JAVA} or later. "
+            f"{java_home.resolve()} holds {holds}, and Pyserini needs {MIN_JAVA} or later. "
             f"Correct java_home, or set it to null to have one fetched."
         )
