@@ -152,7 +152,9 @@ ensembles:
       - {reader: pooled_retrieved, weight: 1}
       - {reader: pooled_linked, weight: 1}
     collapsed: exclude      # or include: what becomes of a member that stayed at chance
-  arc_easy: {dataset: arc_easy, members: *members}
+  arc_easy:  # on its dev set, pooled training does worse
+    dataset: arc_easy
+    members: [{reader: retrieved}, {reader: linked}]
   openbookqa: {dataset: openbookqa, members: *members}
   sample:
     dataset: sample
