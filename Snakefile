@@ -14,7 +14,7 @@ from anchorqa.plan.wikis import wiki_named
 min_version("9.27")
 
 HOME = Path(str(workflow.current_basedir)).absolute()
-ENV = "anchorqa"  # the conda environment that envs/anchorqa.yaml creates
+ENV = str(HOME / "envs" / "anchorqa.yaml")
 cfg = start(workflow, config, HOME)
 sources = Sources(cfg, HOME)
 readers = Readers(cfg)
