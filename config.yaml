@@ -141,7 +141,6 @@ readers:
   pooled_linked: {train_on: *all, evidence: linked}
   sample_retrieved: &sample
     first_stage: {train_on: [sample_passages]}
-    epochs: 2
     batch_size: 8
   sample_linked: {<<: *sample, evidence: linked}
 
