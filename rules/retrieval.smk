@@ -35,10 +35,11 @@ rule index:
     params:
         settings=no_settings,
         code=code("retrieval.index"),
+        java=sources.java,
     shell:
         stage(
             "retrieval.index",
-            "--sentences {input.sentences:q} --java {input.java:q}/home --output {output:q}",
+            "--sentences {input.sentences:q} --java {params.java:q} --output {output:q}",
         )
 
 
@@ -61,11 +62,12 @@ rule search:
     params:
         settings=lambda w: search_settings(cfg, w.corpus, w.depth),
         code=code("retrieval.search"),
+        java=sources.java,
     shell:
         stage(
             "retrieval.search",
             "--questions {input.questions:q} --sentences {input.sentences:q} --index {input.index_dir:q}",
-            "--java {input.java:q}/home --output {output:q}",
+            "--java {params.java:q} --output {output:q}",
         )
 
 
@@ -86,8 +88,9 @@ rule bm25:
     params:
         settings=no_settings,
         code=code("retrieval.bm25"),
+        java=sources.java,
     shell:
         stage(
             "retrieval.bm25",
-            "--questions {input.questions:q} --hits {input.hits:q} --java {input.java:q}/home --output {output:q}",
+            "--questions {input.questions:q} --hits {input.hits:q} --java {params.java:q} --output {output:q}",
         )

@@ -41,7 +41,7 @@ rule checksum:
         ENV
     params:
         settings=lambda w: settings(**sources.named(w.source).model_dump(exclude={"member"})),
-        code=code("sources.checksum"),
+        code="none",
         config_keys=lambda w: Untracked(sources.keys(w.source)),
     shell:
         stage("sources.checksum", "--file {input.file:q} --output {output:q} --keys {params.config_keys:q}")
@@ -56,10 +56,12 @@ rule java:
     conda:
         ENV
     params:
-        settings=lambda w: settings(own=sources.own_java()),
+        # Nothing here is tracked: a rerun of this rule would hide changes to the jobs that take it as ancient.
+        settings=no_settings,
         code="none",
+        own=lambda w: Untracked(sources.own_java() or ""),
     shell:
-        stage("sources.java", "--output {output:q}")
+        stage("sources.java", "--output {output:q} --own {params.own:q}")
 
 
 rule spacy_model:

@@ -21,7 +21,7 @@ names = ("words0", "entities0", "words", "entities", "projection", "graph", "lin
 articles = out.parent / "articles.parquet"
 skipgram.main(skipgram.Settings(**config.Skipgram().model_dump()), articles, *vectors[:2], 1)
 ntee.main(ntee.Settings(**config.Ntee(batch_size=10).model_dump()), articles, *vectors)
-graph.main(graph.Settings(3, 2, 0), out.parent / "properties.parquet", edges, 1)
+graph.main(graph.Settings(3, 2, 0, "larger"), out.parent / "properties.parquet", edges, 1)
 line.main(line.Settings(**config.Line(samples_per_node=100).model_dump()), edges, embedded, 1)
 """
 

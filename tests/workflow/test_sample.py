@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import anchorqa
+from anchorqa.plan.job import digest
 from anchorqa.runtime.tables import read_record
 
 pytestmark = pytest.mark.workflow
@@ -29,7 +30,7 @@ def test_the_sample_is_answered_well_above_chance(finished):
 
 
 def test_both_members_share_one_first_stage(finished):
-    names = [folder.name for folder in (finished / "results/checkpoints").glob("[!.]*")]
+    names = [folder.name for folder in (finished / "results/checkpoints").glob("ms-marco*")]
     assert sorted(name.split(".")[2] for name in names) == ["sample", "sample", "sample_passages"]
 
 
@@ -92,21 +93,31 @@ def test_edited_code_reruns_exactly_its_stages(
     assert run_workflow(finished, TARGET, "--dry-run").jobs == jobs
 
 
-def test_another_java_reruns_no_search(run_workflow, finished, tmp_path):
-    assert run_workflow(finished, TARGET, "--dry-run", config={"java_home": str(tmp_path)}).jobs in (
-        {},
-        {"java": 1},
-    )
+def test_another_java_reruns_nothing_and_hides_no_change(run_workflow, finished, tmp_path):
+    config = {"java_home": str(tmp_path)}
+    assert run_workflow(finished, TARGET, "--dry-run", config=config).jobs == {}
+    changed = config | members(MEMBERS[0])
+    assert run_workflow(finished, TARGET, "--dry-run", config=changed).jobs == {"ensemble": 1}
 
 
-def test_an_edit_inside_a_folder_is_noticed(run_workflow, tmp_path):
-    target, config = "results/questions/mine/test.parquet", {"datasets": {"mine": {"test": "quiz"}}}
+@pytest.mark.parametrize("source", ["quiz", "quiz/1.csv"])
+def test_an_edited_source_is_read_again(run_workflow, tmp_path, source):
+    config = {"datasets": {"mine": {"test": source}}}
+    targets = [
+        "results/questions/mine/test.parquet",
+        f"results/sources/{digest(source)}-{Path(source).name}.json",
+    ]
     (tmp_path / "quiz").mkdir()
     (tmp_path / "quiz/1.csv").write_text("question,A,B\nHot?,yes,no\n")
-    run_workflow(tmp_path, target, config=config)
-    assert run_workflow(tmp_path, target, "--dry-run", config=config | {"data_dir": str(tmp_path)}).jobs == {}
+    run_workflow(tmp_path, *targets, config=config)
+    assert (
+        run_workflow(tmp_path, *targets, "--dry-run", config=config | {"data_dir": str(tmp_path)}).jobs == {}
+    )
     (tmp_path / "quiz/1.csv").write_text("question,A,B\nCold?,yes,no\n")
-    assert run_workflow(tmp_path, target, "--dry-run", config=config).jobs == {"checksum": 1, "questions": 1}
+    assert run_workflow(tmp_path, *targets, "--dry-run", config=config).jobs == {
+        "checksum": 1,
+        "questions": 1,
+    }
 
 
 def test_the_dev_target_never_reads_test(run_workflow, tmp_path):

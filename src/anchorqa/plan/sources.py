@@ -5,11 +5,9 @@ import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
-from snakemake.io import ancient
-
 from anchorqa.config.base import BUNDLED, Source
 from anchorqa.config.schema import Config, dotted, walk
-from anchorqa.plan.job import digest, lookup, refuse
+from anchorqa.plan.job import Untracked, digest, lookup, refuse
 
 JAVA = "resources/java"
 SPACY_MODEL = "resources/spacy/en_core_web_sm"
@@ -62,16 +60,24 @@ class Sources:
         return sorted(str(file) for file in (part, *part.rglob("*")) if file.is_file())
 
     def records(self, *sources: Source) -> list[str]:
-        """Inputs that hold a job until its sources' checksums are verified, and never rerun it."""
-        return [ancient(f"results/sources/{self.name(source)}.json") for source in sources]
+        """The files that hold these sources' checksums.
+
+        Never mark one `ancient`. Snakemake examines no job below one that will run, so it would miss an edit.
+        """
+        return [f"results/sources/{self.name(source)}.json" for source in sources]
 
     def checked(self, *sources: Source) -> list[str]:
         """What a job that reads `sources` takes as inputs beside their files."""
-        return [*self.records(*sources), *(file for source in sources for file in self.contents(source))]
+        promised = [source for source in sources if self.named(self.name(source)).sha256]
+        return [*self.records(*promised), *(file for source in sources for file in self.contents(source))]
 
     def own_java(self) -> str | None:
         folder = self._folder(self.config.java_home, "java_home")
         return folder and str(Path(folder).absolute())
+
+    def java(self, wildcards: object = None) -> Untracked:
+        """Which Java a job starts is no part of its result."""
+        return Untracked(self.own_java() or f"{JAVA}/home")
 
     def spacy_model(self) -> str:
         return self._folder(self.config.spacy_model, "spacy_model") or SPACY_MODEL

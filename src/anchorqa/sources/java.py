@@ -1,6 +1,5 @@
 """Puts a Java at `home` in one fixed folder, so that choosing another reruns nothing."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from anchorqa.runtime.files import atomic
@@ -10,16 +9,11 @@ from anchorqa.sources import conda
 OPENJDK = conda.Settings(package="openjdk", version="21.*", marker="lib/jvm/release", key="java_home")
 
 
-@dataclass(frozen=True)
-class Settings:
-    own: str | None
-
-
-def main(settings: Settings, output: Path) -> None:
+def main(output: Path, own: str | None = None) -> None:
     with atomic(output) as folder:
         folder.mkdir()
-        if settings.own:
-            (folder / "home").symlink_to(settings.own)
+        if own:
+            (folder / "home").symlink_to(own)
         else:
             conda.fetch(OPENJDK, folder / "home")
 
