@@ -2,14 +2,17 @@ PYTHON ?= python3
 CORES ?= all
 BIN = .venv/bin
 
-.PHONY: run test lint format
+.PHONY: run test test-slow lint format
 
 run: .venv/installed
-	$(BIN)/snakemake --cores $(CORES) results/ensemble/sample.json
+	$(BIN)/snakemake --cores $(CORES) results/ensemble/sample.json results/report/sample.html
 	@$(BIN)/anchorqa show sample
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+test-slow: .venv/installed
+	$(BIN)/pytest -m slow
 
 lint: .venv/installed
 	$(BIN)/ruff check .

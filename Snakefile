@@ -4,12 +4,12 @@ from snakemake.utils import min_version
 
 from anchorqa.config.base import NAME
 from anchorqa.plan.ensembles import Ensembles
-from anchorqa.plan.experiments import Experiments
-from anchorqa.plan.job import Untracked, code, lookup, no_settings, settings, stage
+from anchorqa.plan.evidence import Contexts
+from anchorqa.plan.job import Untracked, code, growing, lookup, no_settings, settings, stage
 from anchorqa.plan.readers import Readers
+from anchorqa.plan.retrieval import Retrieval
 from anchorqa.plan.sources import Sources
-from anchorqa.plan.start import start
-from anchorqa.plan.wikis import wiki_named
+from anchorqa.plan.start import before_jobs, start
 
 min_version("9.27")
 
@@ -17,17 +17,23 @@ HOME = Path(str(workflow.current_basedir)).absolute()
 ENV = str(HOME / "envs" / "anchorqa.yaml")
 cfg = start(workflow, config, HOME)
 sources = Sources(cfg, HOME)
+retrieval = Retrieval(cfg)
+contexts = Contexts(retrieval)
 readers = Readers(cfg)
-ensembles = Ensembles(cfg, sources, readers)
-experiments = Experiments(ensembles)
+ensembles = Ensembles(cfg, sources, contexts, readers)
 
 
 wildcard_constraints:
     **dict.fromkeys(["corpus", "dataset", "evidence", "name"], NAME),
+    **dict.fromkeys(["encoder", "run"], "[^/]+"),
     dev="(dev/)?",
-    run="[^/]+",
+    shard=r"(\.\d+of\d+)?",
     split="train|dev|test",
     wiki=rf"{NAME}(\.heldout)?",
+
+
+onstart:
+    before_jobs(workflow, cfg)
 
 
 include: "rules/sources.smk"
@@ -36,6 +42,8 @@ include: "rules/wikipedia.smk"
 include: "rules/entities.smk"
 include: "rules/linking.smk"
 include: "rules/retrieval.smk"
+include: "rules/neural.smk"
 include: "rules/contexts.smk"
 include: "rules/reader.smk"
 include: "rules/evaluation.smk"
+include: "rules/report.smk"

@@ -3,9 +3,10 @@
 #
 # A SOURCE is a path, a URL, or a map: {path or url, sha256, member}. An overlay replaces it whole.
 
-data_dir: .        # where relative paths of sources start
-java_home: null    # a Java 21 or later of your own; null fetches one
-spacy_model: null  # a folder with a spaCy English pipeline of your own; null fetches en_core_web_sm
+data_dir: .          # where relative paths of sources start
+java_home: null      # a Java 21 or later of your own; null fetches one
+spacy_model: null    # a folder with a spaCy English pipeline of your own; null fetches en_core_web_sm
+protect_minutes: 60  # a run stops before it discards a checkpoint that took longer to train; null goes on
 
 wikis:
   default:
@@ -68,6 +69,8 @@ datasets:
     test: {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/test.jsonl}
     corpora: [openbook, arc]  # of hits with equal rank, the earlier corpus's comes first
     wiki: default
+    gold_facts:  # of dev, for results/recall/ alone
+      {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Additional/dev_complete.jsonl}
   race:  # for non-commercial research only
     train: &race
       url: http://www.cs.cmu.edu/~glai1/data/race/RACE.tar.gz
@@ -104,7 +107,7 @@ evidence:
 
 # Each reader starts from these.
 reader_defaults:
-  kind: encoder                               # or gpt, or bm25
+  kind: encoder                               # or gpt, prompted, nli or bm25
   model: cross-encoder/ms-marco-MiniLM-L6-v2  # a Hub id or a folder
   revision: null                              # of a Hub model; null is the newest when it is first fetched
   evidence: retrieved                         # an entry of `evidence`
@@ -132,6 +135,9 @@ reader_defaults:
   highlight: false                            # GPT's highlighting strategy
   lm_weight: 0                                # of GPT's language-model loss
   seed: 0                                     # of the second stage
+  prompt: null                                # how a prompted reader is asked
+  lora: null                                  # a prompted reader's adapter; null trains all its weights
+  shards: 1                                   # jobs that predict a split
 
 readers:
   bm25: {kind: bm25}

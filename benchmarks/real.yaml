@@ -39,6 +39,15 @@ datasets:
     dev: {path: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/dev.jsonl}
     test: {path: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/test.jsonl}
     corpora: [openbook, openstax]
+    gold_facts: {path: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Additional/dev_complete.jsonl}
+  qasc:
+    dev: other-questions/qasc-dev.jsonl
+    corpora: [openstax]
+    wiki: default
+  mmlu:
+    test: other-questions/mmlu-conceptual-physics.csv
+    corpora: [openstax]
+    wiki: default
   race:
     train: {path: race/RACE.tar.gz, member: RACE/train}
     dev: {path: race/RACE.tar.gz, member: RACE/dev}

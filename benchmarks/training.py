@@ -14,11 +14,12 @@ from pathlib import Path
 import torch
 import transformers
 
+from anchorqa.models.device import has_bf16
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.reader.encode import Encoder, document
 from anchorqa.reader.layout import Format
 from anchorqa.reader.loop import Schedule, Training
-from anchorqa.reader.runner import Runner, has_bf16
+from anchorqa.reader.runner import Runner
 from anchorqa.runtime.hardware import Hardware
 from anchorqa.runtime.stage import available_cpus
 from anchorqa.runtime.tables import read_rows

@@ -1,9 +1,6 @@
-from anchorqa.plan.evidence import context_inputs, context_settings
-
-
 rule contexts:
     input:
-        unpack(lambda w: context_inputs(cfg, w.evidence, w.dataset, w.split)),
+        unpack(lambda w: contexts.inputs(w.evidence, w.dataset, w.split)),
     output:
         "results/contexts/{evidence}/{dataset}/{split}.parquet",
     log:
@@ -11,11 +8,11 @@ rule contexts:
     conda:
         ENV
     params:
-        settings=lambda w: context_settings(cfg, w.evidence, w.dataset),
+        settings=lambda w: contexts.settings(w.evidence, w.dataset),
         code=code("contexts.build"),
     shell:
         stage(
             "contexts.build",
             "--questions {input.questions:q} --hits {input.hits:q} --links {input.links:q}",
-            "--abstracts {input.abstracts:q} --output {output:q}",
+            "--reranked {input.reranked:q} --abstracts {input.abstracts:q} --output {output:q}",
         )

@@ -1,6 +1,6 @@
 from anchorqa.plan import entities as entity_plan
 from anchorqa.plan.entities import by_input, source_at
-from anchorqa.plan.wikis import pages_file
+from anchorqa.plan.wikis import pages_file, wiki_named
 
 TO_VECTORS = "--words {output.words:q} --entities {output.entities:q}"
 
@@ -88,7 +88,7 @@ rule wikidata:
     conda:
         ENV
     resources:
-        mem_mb=3000,
+        mem_mb=growing(3000),
         runtime=by_input("file", base=15, per_gb=15),
     params:
         settings=lambda w: entity_plan.wikidata_settings(cfg, w.name),
@@ -151,7 +151,7 @@ rule neighbourhood:
         ENV
     resources:
         mem_mb=by_input("graph", base=1000, per_gb=8000),
-        runtime=15,
+        runtime=growing(15),
     params:
         settings=lambda w: settings(
             wiki_named(cfg, w.wiki).graph.neighbourhood, title=w.title.replace("_", " ")
@@ -176,8 +176,8 @@ rule relatedness:
     conda:
         ENV
     resources:
-        mem_mb=2000,
-        runtime=15,
+        mem_mb=growing(2000),
+        runtime=growing(15),
     params:
         settings=lambda w: settings(member=source_at(cfg, w.wiki, "vectors.relatedness").member),
         code=code("entities.relatedness"),

@@ -1,4 +1,13 @@
+from anchorqa.plan.ablations import Ablations
+from anchorqa.plan.experiments import Experiments
+
+experiments = Experiments(ensembles)
+ablations = Ablations(contexts, readers)
+
+
 localrules:
+    ablation,
+    recall,
     ensemble,
     table1,
     table3,
@@ -58,10 +67,49 @@ rule table3:
         stage("tables.table3", "--output {output.markdown:q}")
 
 
+rule recall:
+    input:
+        unpack(lambda w: retrieval.ranking_inputs(contexts.entry(w.evidence), w.dataset, "dev")),
+        questions="results/questions/{dataset}/dev.parquet",
+        facts=lambda w: sources.file(contexts.gold_facts(w.dataset)),
+        checked=lambda w: sources.checked(contexts.gold_facts(w.dataset)),
+    output:
+        "results/recall/{evidence}/{dataset}.json",
+    log:
+        "logs/recall/{evidence}/{dataset}.log",
+    conda:
+        ENV
+    params:
+        settings=lambda w: contexts.recall_settings(w.evidence, w.dataset),
+        code=code("evaluation.recall"),
+    shell:
+        stage(
+            "evaluation.recall",
+            "--questions {input.questions:q} --facts {input.facts:q} --hits {input.hits:q}",
+            "--reranked {input.reranked:q} --output {output:q}",
+        )
+
+
+rule ablation:
+    input:
+        lambda w: ablations.inputs(w.name),
+    output:
+        multiext("results/tables/dev/{name}/ablation", markdown=".md", latex=".tex", csv=".csv"),
+    log:
+        "logs/tables/dev/{name}/ablation.log",
+    conda:
+        ENV
+    params:
+        settings=lambda w: ablations.settings(w.name),
+        code=code("tables.ablation"),
+    shell:
+        stage("tables.ablation", "--output {output.markdown:q}")
+
+
 rule sample:
     default_target: True
     input:
-        "results/ensemble/sample.json",
+        "results/report/sample.html",
 
 
 rule paper:

@@ -15,8 +15,8 @@ rule mentions:
     conda:
         ENV
     resources:
-        mem_mb=2000,
-        runtime=60,
+        mem_mb=growing(2000),
+        runtime=growing(60),
     params:
         settings=no_settings,
         code=code("linking.mentions"),
@@ -39,8 +39,8 @@ rule link:
     conda:
         ENV
     resources:
-        mem_mb=2000,
-        runtime=60,
+        mem_mb=growing(2000),
+        runtime=growing(60),
     params:
         settings=lambda w: linkers.settings(w),
         code=code("linking.link"),
@@ -62,8 +62,8 @@ rule link_with_function:
     conda:
         ENV
     resources:
-        mem_mb=4000,
-        runtime=240,
+        mem_mb=growing(4000),
+        runtime=growing(240),
     params:
         settings=lambda w: settings(function=linkers.entry(w).function, options=linkers.entry(w).options),
         code=lambda w: linkers.function_code(w),
@@ -90,8 +90,8 @@ rule link_from_table:
     conda:
         ENV
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=growing(2000),
+        runtime=growing(30),
     params:
         settings=lambda w: settings(member=linkers.entry(w).table.member, dataset=w.dataset, split=w.split),
         code=code("linking.table"),
@@ -114,8 +114,8 @@ rule mark_pages:
     conda:
         ENV
     resources:
-        mem_mb=3000,
-        runtime=120,
+        mem_mb=growing(3000),
+        runtime=growing(120),
     params:
         settings=no_settings,
         code=code("linking.assessment.mark_pages"),
@@ -139,8 +139,8 @@ rule evaluate_linker:
     conda:
         ENV
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=growing(4000),
+        runtime=growing(60),
     params:
         settings=lambda w: linkers.settings(w),
         code=code("linking.assessment.heldout"),
@@ -163,8 +163,8 @@ rule mark_gold:
     conda:
         ENV
     resources:
-        mem_mb=2000,
-        runtime=60,
+        mem_mb=growing(2000),
+        runtime=growing(60),
     params:
         settings=lambda w: settings(member=linkers.gold(w).member),
         code=code("linking.assessment.mark_gold"),
@@ -190,8 +190,8 @@ rule evaluate_linker_on_gold:
     conda:
         ENV
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=growing(2000),
+        runtime=growing(30),
     params:
         settings=lambda w: linkers.settings(w),
         code=code("linking.assessment.gold"),

@@ -1,8 +1,4 @@
-from anchorqa.plan.readers import model_inputs
-from anchorqa.runtime.hardware import count_gpus
-
-# A GPU job leaves cores for the jobs on the other GPUs.
-READER_THREADS = 2 if count_gpus() else 16
+from anchorqa.plan.models import model_inputs, model_settings
 
 
 # The budget of GPUs in profiles/default holds for this machine, not for a cluster.
@@ -23,7 +19,7 @@ rule model:
     conda:
         ENV
     params:
-        settings=lambda w: lookup(readers.models, w.model, "The config's models"),
+        settings=lambda w: model_settings(cfg, w.model),
         code="none",
     shell:
         stage("sources.model", "--output {output:q}")
@@ -56,8 +52,8 @@ rule highlight:
     conda:
         ENV
     resources:
-        mem_mb=4000,
-        runtime=240,
+        mem_mb=growing(4000),
+        runtime=growing(240),
     params:
         settings=no_settings,
         code=code("strategies.highlight"),
@@ -79,11 +75,11 @@ rule train:
         "logs/checkpoints/{run}.log",
     conda:
         ENV
-    threads: READER_THREADS
+    threads: MODEL_THREADS
     resources:
         gpu=1,
-        mem_mb=6000,
-        runtime=720,
+        mem_mb=growing(6000),
+        runtime=growing(720),
     params:
         settings=lambda w: readers.training(w.run).settings,
         code=code("reader.train"),
@@ -101,16 +97,16 @@ rule predict:
         unpack(lambda w: model_inputs(readers.prediction(w.run).start)),
         contexts=lambda w: readers.prediction(w.run).contexts.format(**w),
     output:
-        "results/predictions/{run}/{dataset}/{split}.parquet",
+        "results/predictions/{run}/{dataset}/{split}{shard}.parquet",
     log:
-        "logs/predictions/{run}/{dataset}/{split}.log",
+        "logs/predictions/{run}/{dataset}/{split}{shard}.log",
     conda:
         ENV
-    threads: READER_THREADS
+    threads: MODEL_THREADS
     resources:
         gpu=1,
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=growing(4000),
+        runtime=growing(60),
     params:
         settings=lambda w: readers.prediction(w.run).settings,
         code=code("reader.predict"),
@@ -119,5 +115,5 @@ rule predict:
         stage(
             "reader.predict",
             "--model {input.model:q} --contexts {input.contexts:q} --output {output:q}",
-            "--hardware {params.hardware:q}",
+            "--shard {wildcards.shard} --hardware {params.hardware:q}",
         )

@@ -1,4 +1,4 @@
-from anchorqa.plan.wikis import held_out_file, pages_file, shard_files, shard_settings
+from anchorqa.plan.wikis import held_out_file, pages_file, shard_files, shard_settings, wiki_named
 
 FROM_SHARDS = "--shards {input.shards:q} --pages {input.pages:q} --held-out {input.held_out:q}"
 TO_TABLE = "--output {output:q} --memory-mb {resources.mem_mb}"
@@ -20,8 +20,8 @@ rule parse:
         ENV
     threads: 16
     resources:
-        mem_mb=lambda w, threads: 500 + 250 * threads,
-        runtime=240,
+        mem_mb=lambda w, threads, attempt: (500 + 250 * threads) * attempt,
+        runtime=growing(240),
     params:
         settings=lambda w: shard_settings(cfg, w),
         code=code("wikipedia.parse"),
@@ -43,8 +43,8 @@ rule pages:
         ENV
     threads: 8
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=growing(4000),
+        runtime=growing(60),
     params:
         settings=no_settings,
         code=code("wikipedia.pages"),
@@ -66,8 +66,8 @@ rule held_out_titles:
     conda:
         ENV
     resources:
-        mem_mb=1000,
-        runtime=30,
+        mem_mb=growing(1000),
+        runtime=growing(30),
     params:
         settings=lambda w: settings(wiki_named(cfg, w.name).held_out),
         code=code("wikipedia.heldout"),
@@ -88,8 +88,8 @@ rule articles:
         ENV
     threads: 8
     resources:
-        mem_mb=4000,
-        runtime=120,
+        mem_mb=growing(4000),
+        runtime=growing(120),
     params:
         settings=lambda w: settings(held_out=False),
         code=code("wikipedia.articles"),
@@ -110,8 +110,8 @@ rule abstracts:
         ENV
     threads: 8
     resources:
-        mem_mb=4000,
-        runtime=120,
+        mem_mb=growing(4000),
+        runtime=growing(120),
     params:
         settings=no_settings,
         code=code("wikipedia.abstracts"),
@@ -132,8 +132,8 @@ rule anchors:
         ENV
     threads: 8
     resources:
-        mem_mb=4000,
-        runtime=120,
+        mem_mb=growing(4000),
+        runtime=growing(120),
     params:
         settings=no_settings,
         code=code("wikipedia.anchors"),
@@ -154,8 +154,8 @@ rule properties:
         ENV
     threads: 8
     resources:
-        mem_mb=4000,
-        runtime=120,
+        mem_mb=growing(4000),
+        runtime=growing(120),
     params:
         settings=no_settings,
         code=code("wikipedia.properties"),

@@ -1,5 +1,6 @@
 """Fixtures that more than one stage group needs. Heavy libraries are imported where they are used."""
 
+import fcntl
 import os
 import re
 import subprocess
@@ -15,6 +16,18 @@ ROOT = Path(__file__).parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+# Two test processes share the cores, and threads that spin while they wait would starve each other.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests of a finished run stay in one process, so that it is made once."""
+    for item in items:
+        for run in {"finished", "mixed"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(run))
 
 
 def pytest_runtest_setup(item):
@@ -34,9 +47,10 @@ def shared_data():
 
 
 def snakemake(directory, *arguments):
-    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--directory", directory]
+    """`arguments` may name another --snakefile or number of --cores."""
+    command = [sys.executable, "-m", "snakemake", "--cores", 2, "--snakefile", ROOT / "Snakefile"]
     return subprocess.run(
-        [*map(str, [*command, *arguments]), "--cores", "2"],
+        list(map(str, [*command, "--directory", directory, *arguments])),
         cwd=ROOT,
         text=True,
         stdout=subprocess.PIPE,
@@ -46,9 +60,11 @@ def snakemake(directory, *arguments):
 
 def fetched(target):
     """What the workflow's own rule fetches, kept in the checkout from one test run to the next."""
-    if not (ROOT / target).exists():
-        done = snakemake(ROOT, target)
-        assert done.returncode == 0, done.stdout
+    with (ROOT / "Snakefile").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (ROOT / target).exists():
+            done = snakemake(ROOT, target)
+            assert done.returncode == 0, done.stdout
     return ROOT / target
 
 
@@ -60,6 +76,25 @@ def spacy_model():
 @pytest.fixture(scope="session")
 def java_home():
     return fetched("resources/java") / "home"
+
+
+@pytest.fixture(scope="session")
+def anchorqa_command():
+    """Run the installed command in `folder`."""
+
+    def run(folder, *arguments, code=0):
+        program = Path(sys.executable).with_name("anchorqa")
+        options = {
+            "cwd": folder,
+            "text": True,
+            "capture_output": True,
+            "env": os.environ | {"COLUMNS": "400"},
+        }
+        done = subprocess.run([program, *map(str, arguments)], **options)
+        assert done.returncode == code and "Traceback" not in done.stderr, done.stdout + done.stderr
+        return done
+
+    return run
 
 
 @dataclass

@@ -28,6 +28,7 @@ WORDS = [
     "[",
     "]",
     "?",
+    *"bcde",
     ".",
 ]
 SPECIAL = ["[UNK]", "[PAD]", "[CLS]", "[SEP]"]
@@ -46,6 +47,19 @@ CONFIGS = {
     "xlnet": {"d_model": 32, "n_layer": 2, "n_head": 2, "d_head": 16, "d_inner": 64},
     "openai-gpt": SIZE,
     "gpt2": SIZE,
+    "llama": {**SIZE, "intermediate_size": 64},
+    "t5": {
+        "d_model": 32,
+        "d_kv": 16,
+        "d_ff": 64,
+        "num_layers": 2,
+        "num_heads": 2,
+        "decoder_start_token_id": 1,
+    },
+}
+HEADS = {
+    **dict.fromkeys(["openai-gpt", "gpt2", "llama"], transformers.AutoModelForCausalLM),
+    "t5": transformers.AutoModelForSeq2SeqLM,
 }
 
 
@@ -53,7 +67,7 @@ def kind_of(family):
     return "gpt" if "gpt" in family else "encoder"
 
 
-def make_model(folder, family="bert", words=WORDS, **changes):
+def make_model(folder, family="bert", words=WORDS, head=None, **changes):
     vocabulary = {word: index for index, word in enumerate([*SPECIAL, *words])}
     backend = Tokenizer(models.WordLevel(vocabulary, "[UNK]"))
     backend.normalizer, backend.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.BertPreTokenizer()
@@ -73,10 +87,15 @@ def make_model(folder, family="bert", words=WORDS, **changes):
         **CONFIGS[family],
         **changes,
     }
-    auto = transformers.AutoModelForCausalLM if "gpt" in family else transformers.AutoModelForMultipleChoice
+    auto = head or HEADS.get(family, transformers.AutoModelForMultipleChoice)
     torch.manual_seed(0)
     auto.from_config(transformers.AutoConfig.for_model(family, **settings)).save_pretrained(folder)
     return folder
+
+
+def make_nli_model(folder, words=WORDS):
+    labels = dict(enumerate(["contradiction", "ENTAILMENT", "neutral"]))
+    return make_model(folder, "bert", words, transformers.AutoModelForSequenceClassification, id2label=labels)
 
 
 def piece(text, kind="sentence", share=1.0):

@@ -1,6 +1,6 @@
 # snakemake TARGET --profile profiles/slurm
 # Add your site's slurm_account and slurm_partition under default-resources, and the GPU partition under
-# train and predict. Downloads and the smallest jobs run on the submit host.
+# the rules that set-threads lists. Downloads and the smallest jobs run on the submit host.
 executor: slurm
 jobs: 64
 latency-wait: 60
@@ -15,11 +15,14 @@ default-resources:
 set-threads:
   train: 4
   predict: 4
+  embed: 4
+  dense_search: 4
+  rerank: 4
 
 set-resources:
   train:
     mem_mb: 24000 * attempt
-    runtime: 720
+    runtime: 720  # the same for each attempt, since each goes on from the last
   predict:
     mem_mb: 12000 * attempt
     runtime: 60 * attempt

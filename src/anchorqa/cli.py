@@ -1,8 +1,10 @@
 """The `anchorqa` command. Each subcommand imports what it needs, so that --help is quick."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -11,37 +13,165 @@ import typer
 from anchorqa.runtime.errors import UserError
 
 app = typer.Typer(
-    help="Read the results of the anchorqa workflow.", no_args_is_help=True, add_completion=False
+    help="Answer multiple-choice science questions with outside knowledge.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
 )
 
 Run = Annotated[str, typer.Argument(help="An ensemble: NAME, dev/NAME, or the path of its JSON.")]
 Results = Annotated[Path, typer.Option(help="The folder of results in which names are looked up.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+Overlays = Annotated[list[Path] | None, typer.Option("--configfile", help="An overlay; repeat it for more.")]
+PASSED_ON = {"allow_extra_args": True, "ignore_unknown_options": True, "allow_interspersed_args": False}
+
+
+@app.command(context_settings=PASSED_ON, add_help_option=False)
+def run(context: typer.Context) -> None:
+    """Make targets. Every argument goes on to Snakemake."""
+    from anchorqa.commands.launch import launch
+
+    launch(context.args)
+
+
+@app.command(context_settings=PASSED_ON, add_help_option=False)
+def resume(context: typer.Context) -> None:
+    """Like run, after a crash: first lift the dead run's lock."""
+    from anchorqa.commands.launch import launch, unlock
+
+    with _messages():
+        unlock(context.args)
+    launch(context.args)
+
+
+@app.command()
+def init(directory: Annotated[Path, typer.Argument(help="Made if it is missing.")]) -> None:
+    """Write a config, profiles and presets to edit."""
+    from anchorqa.commands.init import initialise
+
+    with _messages():
+        typer.echo("\n".join(initialise(directory)))
+    typer.echo("Every run in that folder reads its anchorqa.yaml. Next, from there: anchorqa doctor")
+
+
+@app.command()
+def doctor(
+    configfile: Overlays = None,
+    directory: Annotated[Path, typer.Option(exists=True, file_okay=False, help="Of the run.")] = Path(),
+    offline: Annotated[bool, typer.Option("--offline", help="Ask no server.")] = False,
+) -> None:
+    """Check Java, spaCy's model, the GPU, disk space and sources."""
+    from anchorqa.commands.doctor import examine
+    from anchorqa.config.load import load_for_run
+
+    with _messages():
+        config = load_for_run(directory, configfile or [])
+    os.chdir(directory)
+    problems = 0
+    for subject, is_sound, text in examine(config, offline):
+        problems += not is_sound
+        typer.echo(f"{'ok' if is_sound else 'PROBLEM':<8} {subject}: {text}")
+    if problems:
+        typer.echo(f"{problems} to mend. A source or a model matters only to the targets that use it.")
+        raise typer.Exit(1)
 
 
 @app.command()
 def show(run: Run, results: Results = Path("results")) -> None:
-    """Print an ensemble's accuracy, its interval, chance level and files."""
+    """Print an ensemble's accuracy, interval, chance level and files."""
     from anchorqa.evaluation.summary import summarise
 
     with _messages():
-        path = _summary(run, results)
+        results, name = _locate(run, results)
+        path, report = _summary(run, results), results / "report" / f"{name}.html"
         typer.echo(summarise(json.loads(path.read_bytes()), path))
+        if report.exists():
+            typer.echo(f"Report: {report}")
 
 
 @app.command()
 def compare(a: Run, b: Run, results: Results = Path("results")) -> None:
-    """Print the accuracy of B less that of A, with a paired 95% interval."""
+    """Print B's accuracy less A's, with a paired 95% interval."""
     from anchorqa.evaluation.compare import Result, describe
 
     with _messages():
         typer.echo(describe(*(Result.read(_summary(run, results)) for run in (a, b))))
 
 
+@app.command()
+def ask(
+    question: str,
+    option: Annotated[list[str], typer.Option("--option", "-o", help="Give two or more.")],
+    ensemble: Annotated[str | None, typer.Option(help="Needed if several are finished.")] = None,
+    results: Results = Path("results"),
+    as_json: AsJson = False,
+) -> None:
+    """Answer a question from a finished run."""
+    from anchorqa.answering.answerer import Answerer, as_row
+    from anchorqa.answering.finished import only_ensemble
+    from anchorqa.commands.ask import show_answer
+
+    with _messages():
+        as_row(1, question, option)  # before the models take their time to load
+        found = Answerer.load(*_locate(ensemble or only_ensemble(results), results)).answer(question, option)
+    if as_json:
+        return typer.echo(json.dumps(asdict(found), indent=2))
+    show_answer(found)
+
+
+@app.command()
+def link(
+    text: str,
+    wiki: Annotated[str | None, typer.Option(help="By default the only one built, or 'default'.")] = None,
+    linker: Annotated[str, typer.Option(help="An entry of linkers.")] = "default",
+    configfile: Overlays = None,
+    results: Results = Path("results"),
+    as_json: AsJson = False,
+) -> None:
+    """Link the noun phrases of a text to Wikipedia."""
+    from anchorqa.answering.component import LinkerComponent
+    from anchorqa.commands.candidates import show_candidates
+
+    with _messages():
+        found = LinkerComponent(results, wiki, linker, configfile or []).candidates(text)
+    rows = [candidate._asdict() for candidate in found]
+    if as_json:
+        return typer.echo(json.dumps(rows, indent=2))
+    show_candidates(rows)
+
+
+@app.command()
+def explain(run: Run, question_id: str, results: Results = Path("results")) -> None:
+    """Show why an ensemble gave its answer to one of its questions."""
+    from anchorqa.answering.finished import Finished
+    from anchorqa.answering.stored import Stored
+    from anchorqa.commands.explain import explain
+
+    with _messages():
+        explain(Stored(Finished.load(*_locate(run, results)), question_id))
+
+
+def _is_path(run: str) -> bool:
+    return Path(run).suffix in (".json", ".csv", ".parquet")
+
+
+def _locate(run: str, results: Path) -> tuple[Path, str]:
+    """The folder of results, and the ensemble's name in it."""
+    if not _is_path(run):
+        return results, run
+    path = Path(run).with_suffix("")
+    folder = path.parent.parent if path.parent.name == "dev" else path.parent
+    return folder.parent, path.relative_to(folder).as_posix()
+
+
 def _summary(run: str, results: Path) -> Path:
-    is_path = Path(run).suffix in (".json", ".csv", ".parquet")
-    path = Path(run).with_suffix(".json") if is_path else results / "ensemble" / f"{run}.json"
+    from anchorqa.answering.finished import how_to_make
+
+    path = Path(run).with_suffix(".json") if _is_path(run) else results / "ensemble" / f"{run}.json"
     if not path.is_file():
-        raise UserError(f"{path} does not exist. Make it with: snakemake --cores 8 {path}")
+        results, name = _locate(run, results)
+        raise UserError(f"{path} does not exist. {how_to_make(results, [f'results/ensemble/{name}.json'])}")
     return path
 
 
@@ -50,5 +180,7 @@ def _messages() -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        typer.echo(f"Error: {error}", err=True)
+        from anchorqa.commands.terminal import visible
+
+        typer.echo(f"Error: {visible(str(error))}", err=True)
         raise typer.Exit(1) from None

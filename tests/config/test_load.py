@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from anchorqa.config.base import Source
-from anchorqa.config.load import Layer, load
+from anchorqa.config.layers import Layer
+from anchorqa.config.load import load
 from anchorqa.config.readers import Reader
-from anchorqa.config.schema import walk
+from anchorqa.config.schema import Config
 from anchorqa.runtime.errors import UserError
 
 ROOT = Path(__file__).parents[2]
@@ -63,7 +64,7 @@ def test_strings_from_yaml_and_the_command_line_become_numbers_booleans_and_null
             {"readers": {"r": {"train_on": ["arc_eazy"]}}},
             "readers.r.train_on: datasets has no entry 'arc_eazy'",
         ),
-        ({"corpora": {"c": {}}}, "corpora.c.files: this key is required"),
+        ({"corpora": {"c": {}}}, "corpora.c: give either 'files' or 'wiki'"),
         ({"datasets": {"d": {"test": {"member": "m"}}}}, "datasets.d.test: give either 'path' or 'url'"),
         ({"datasets": {"d": {"test": {"path": "p", "sha": "1"}}}}, "datasets.d.test.sha: unknown key"),
         (
@@ -77,6 +78,26 @@ def test_a_fault_is_named_with_its_file_and_key(content, message):
         overlaid(content)
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"readers:\n  a: {}\nreaders:\n  b: {}\n", "line 3: the key 'readers' comes twice"),
+        (b"readers:\n\ta: {}\n", "line 2: .* indent with spaces"),
+        (b"data_dir:here", "holds no keys"),
+        ("data_dir: é.".encode("latin-1"), "Save it as UTF-8"),
+    ],
+)
+def test_faulty_yaml_is_named_with_its_line(tmp_path, content, message):
+    (tmp_path / "mine.yaml").write_bytes(content)
+    with pytest.raises(UserError, match=f"mine.yaml.*{message}"):
+        Layer.read(tmp_path / "mine.yaml")
+
+
+def test_a_config_from_notepad_with_an_emptied_section_is_read(tmp_path):
+    (tmp_path / "mine.yaml").write_bytes(b"\xef\xbb\xbfdata_dir: here\r\n\r\nreaders:\r\n#  a: {}\r\n")
+    assert load([DEFAULTS, Layer.read(tmp_path / "mine.yaml")]) == overlaid({"data_dir": "here"})
+
+
 def test_the_default_yaml_spells_out_every_setting_of_a_reader():
     assert DEFAULTS.content["reader_defaults"].keys() == Reader.model_fields.keys()
 
@@ -84,8 +105,8 @@ def test_the_default_yaml_spells_out_every_setting_of_a_reader():
 def test_the_docs_name_every_key():
     text = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     named = {word for code in re.findall(r"`([^`\n]+)`", text) for word in re.findall(r"\w+", code)}
-    config = load([DEFAULTS, Layer.read(ROOT / "workflow/presets/paper.yaml")])
-    keys = {key for _, section in walk(config) for key in type(section).model_fields}
+    sections = Config.model_json_schema()["$defs"].values()
+    keys = {*Config.model_fields, *(key for section in sections for key in section.get("properties", ()))}
     assert keys - named <= {"location"}
 
 

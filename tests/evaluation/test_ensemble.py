@@ -81,4 +81,4 @@ def test_compare_refuses_other_questions_and_names_the_command_for_a_missing_run
     assert "answer different questions" in command(tmp_path, "compare", "a", "b").output
     missing = command(tmp_path, "compare", "a", "dev/a")
     assert missing.exit_code == 1
-    assert f"snakemake --cores 8 {tmp_path}/ensemble/dev/a.json" in missing.output
+    assert f"anchorqa run results/ensemble/dev/a.json --directory {tmp_path.parent}" in missing.output

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from anchorqa.config.load import Layer, load
+from anchorqa.config.layers import Layer
+from anchorqa.config.load import load
 from anchorqa.config.wikipedia import Wiki
 from anchorqa.plan.ensembles import Ensembles
+from anchorqa.plan.evidence import Contexts
 from anchorqa.plan.experiments import Experiments
 from anchorqa.plan.readers import Readers
+from anchorqa.plan.retrieval import Retrieval
 from anchorqa.plan.sources import Sources
 
 ROOT = Path(__file__).parents[2]
@@ -21,7 +24,7 @@ C, E, B = "arc_challenge", "arc_easy", "openbookqa"
 @pytest.fixture(scope="module")
 def plan():
     config = load([DEFAULTS, PRESET])
-    return Ensembles(config, Sources(config, ROOT), Readers(config))
+    return Ensembles(config, Sources(config, ROOT), Contexts(Retrieval(config)), Readers(config))
 
 
 def chain(plan, checkpoint):

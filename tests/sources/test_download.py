@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from anchorqa.commands.doctor import examine
+from anchorqa.config.schema import Config
 from anchorqa.runtime.errors import UserError
 from anchorqa.sources import checksum
 from anchorqa.sources.download import ATTEMPTS, download
@@ -72,6 +74,22 @@ def test_a_server_that_stays_busy_is_given_up(server, tmp_path):
     with pytest.raises(UserError, match="503"):
         download(server.url, tmp_path / "file", pause=0)
     assert len(server.requests) == ATTEMPTS
+
+
+def test_a_missing_file_is_not_asked_for_again(server, tmp_path):
+    server.script = [404]
+    with pytest.raises(UserError, match="answered 404"):
+        download(server.url, tmp_path / "file", pause=0)
+    assert (len(server.requests), list(tmp_path.iterdir())) == (1, [])
+
+
+def test_doctor_asks_the_server_of_a_source_that_is_not_here_yet(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = Config(corpora={"mine": {"files": [server.url]}}, reader_defaults={"kind": "bm25"})
+    server.script = [404]
+    missing, there = (list(examine(config, offline=False))[-1] for _ in range(2))
+    assert "404 Not Found. Set corpora.mine.files[0]" in missing.text
+    assert (missing.is_sound, there.is_sound) == (False, True)
 
 
 def test_an_unreachable_host_is_not_tried_again(tmp_path, monkeypatch):

@@ -1,16 +1,82 @@
+import json
+import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).parents[2]
+SAMPLE = ROOT / "workflow" / "sample"
+
+# Markup for browsers, templates, rich and terminals, and a character that takes two units in JavaScript.
+MARKUP = "🧲 </script><script>window.ran = 1</script> <img src=x onerror='window.ran=1'> "
+MARKUP += "{{ 7*7 }} [red]x[/] \x1b[2J"
+QUIZ = [
+    {"id": "<b>1</b>", "question": f"{MARKUP} Why do magnets stick to a door?", "answer": "B"}
+    | {"options": ["<i>It is smooth</i>", "It contains iron"]},
+    {"id": "2", "question": "Which planet is closest to the Sun?", "options": ["Mercury", "Venus", "Mars"]},
+]
+MIXED = """
+corpora:
+  wiki: {wiki: sample, shards: 2}
+datasets:
+  quiz: {test: quiz.json, corpora: [sample], wiki: sample}
+evidence:
+  none: {k: 0}
+  all:
+    k: 3
+    linked_articles: wiki
+    dense: {model: bert, precision: fp32}
+    rerank: {model: bert, precision: fp32, depth: 4}
+    linker: default
+    abstract_order: use
+    abstract_sentences: 1
+readers:
+  t5: {kind: prompted, model: t5, evidence: all, max_length: 96, precision: fp32, prompt: {score: letter}}
+  nli: {kind: nli, model: nli, evidence: all, precision: fp32, shards: {test: 2}}
+ensembles:
+  mixed: {dataset: sample, members: &members [{reader: t5}, {reader: nli}, {reader: bm25}]}
+  quiz: {dataset: quiz, members: *members, borrow: mixed}
+ablations:
+  small:
+    reader: t5
+    datasets: [sample]
+    rows: [{label: No context, evidence: none}, {label: Everything, evidence: all}]
+"""
 
 
 @pytest.fixture(scope="session")
 def finished(run_workflow, tmp_path_factory):
     """The folder of a finished run of the sample, as `make run` leaves it."""
     folder = tmp_path_factory.mktemp("sample")
-    run_workflow(folder, "results/ensemble/sample.json")
+    run_workflow(folder, "results/report/sample.html", "--cores", "1")
     return folder
+
+
+@pytest.fixture(scope="session")
+def sample_words():
+    return sorted(set(re.findall(r"\w+", (SAMPLE / "corpus.txt").read_text().lower())) | set("abcd"))
+
+
+@pytest.fixture(scope="session")
+def mixed(run_workflow, sample_words, tmp_path_factory):
+    """A finished run with every kind of evidence and of untrained member, on tiny random models."""
+    from tiny_models import make_model, make_nli_model
+
+    folder = tmp_path_factory.mktemp("mixed")
+    make_model(folder / "bert", "bert", sample_words, num_labels=1)
+    make_model(folder / "t5", "t5", sample_words)
+    make_nli_model(folder / "nli", sample_words)
+    (folder / "quiz.json").write_text(json.dumps(QUIZ))
+    (folder / "anchorqa.yaml").write_text(yaml.safe_dump(yaml.safe_load(MIXED)))
+    targets = ["ensemble/dev/mixed.json", "report/quiz.html", "tables/dev/small/ablation.md"]
+    run_workflow(folder, *(f"results/{target}" for target in targets), "--cores", "1")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def quiz():
+    return QUIZ
 
 
 @pytest.fixture(scope="session")

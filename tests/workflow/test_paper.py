@@ -25,11 +25,11 @@ def test_a_dry_run_plans_the_whole_experiment_with_a_gpu_for_each_reader_job(run
 
 
 def test_the_small_overlay_runs_every_kind_of_member_and_writes_both_tables(
-    run_workflow, finished, presets, tmp_path
+    run_workflow, finished, presets, sample_words, tmp_path
 ):
-    words = sorted(set(re.findall(r"\w+", (ROOT / "workflow/sample/corpus.txt").read_text().lower())))
     bert, gpt = (
-        {"model": str(make_model(tmp_path / family, family, words))} for family in ("bert", "openai-gpt")
+        {"model": str(make_model(tmp_path / family, family, sample_words))}
+        for family in ("bert", "openai-gpt")
     )
     readers = dict.fromkeys(["paper_bert", "paper_linked", "paper_pooled", "paper_linked_pooled"], bert)
     side_by_side = ("--resources", "gpu=2", "--set-threads", "train=1", "predict=1")

@@ -48,6 +48,9 @@ readers:
     highlight: false
     lm_weight: 0
     seed: 0
+    prompt: null
+    lora: null
+    shards: 1
   paper_linked: {<<: *bert, evidence: paper_linked}
   paper_linked_pooled: {<<: *bert, evidence: paper_linked, train_on: &all [arc_challenge, arc_easy, openbookqa]}
   paper_pooled: {<<: *bert, train_on: *all}

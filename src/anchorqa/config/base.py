@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
@@ -12,6 +12,9 @@ BUNDLED = "bundled:"
 
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 Share = Annotated[float, Field(ge=0, le=1)]
+Precision = Literal["auto", "bf16", "fp32"]
+ShardCount = Annotated[int, Field(ge=1, le=10_000)]
+Shards = ShardCount | dict[Literal["train", "dev", "test"], ShardCount]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -1,18 +1,28 @@
-"""The `corpora`, `datasets` and `evidence` sections."""
+"""The `corpora` and `datasets` sections."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, model_validator
 
-from anchorqa.config.base import Name, Section, Share, Source
+from anchorqa.config.base import Name, Section, ShardCount, Share, Source
 
 SPLITS = ("train", "dev", "test")
 
 
 class Corpus(Section):
-    files: Annotated[list[Source], Field(min_length=1)]
+    files: list[Source] = Field(default_factory=list)
+    prose: bool = False
+    wiki: Name | None = None
+    part: Literal["articles", "abstracts"] = "articles"
     k1: NonNegativeFloat = 1.2
     b: Share = 0.75
+    shards: ShardCount = 1
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if bool(self.files) == bool(self.wiki):
+            raise ValueError("give either 'files' or 'wiki'")
+        return self
 
 
 class Dataset(Section):
@@ -21,6 +31,7 @@ class Dataset(Section):
     test: Source | None = None
     corpora: list[Name] = Field(default_factory=list)
     wiki: Name | None = None
+    gold_facts: Source | None = None
 
     @property
     def splits(self) -> dict[str, Source]:
@@ -31,14 +42,3 @@ class Dataset(Section):
         if not self.splits:
             raise ValueError("give at least one of train, dev and test")
         return self
-
-
-class Evidence(Section):
-    k: Annotated[int, Field(ge=0, le=1000)] = 50
-    extra_corpora: list[Name] = Field(default_factory=list)
-    linker: Name | None = None
-    wiki: Name | None = None
-    max_abstracts: PositiveInt | None = None
-    abstract_order: Literal["score", "text"] = "score"
-    budget: Literal["shared", "append"] = "shared"
-    abstract_share: Share = 0.5

@@ -1,38 +1,31 @@
 """Lays users' overlays over the defaults, and says where a fault stands."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from anchorqa.config.base import NAME, suggest
+from anchorqa.config.layers import Layer, standing_layers
+from anchorqa.config.readers import KIND_DEFAULTS
 from anchorqa.config.schema import Config, Place, dotted
+from anchorqa.installation import home
 from anchorqa.runtime.errors import UserError
 
 _SOURCE_KEYS = {"path", "url", "sha256", "member"}
-
-
-@dataclass(frozen=True)
-class Layer:
-    origin: str
-    content: Mapping[str, Any]
-
-    @classmethod
-    def read(cls, path: Path) -> "Layer":
-        return cls(str(path), yaml.safe_load(path.read_bytes()) or {})
 
 
 def load(layers: Sequence[Layer]) -> Config:
     """The config that results from `layers`, of which the last wins."""
     merged: dict[str, Any] = {}
     for layer in layers:
-        merged = overlay(merged, layer.content)
+        # A section with all its entries commented out is null to YAML.
+        given = {key: value for key, value in layer.content.items() if not _is_empty(merged.get(key), value)}
+        merged = overlay(merged, given)
     if isinstance(merged.get("readers"), Mapping):
         shared = merged.get("reader_defaults", {})
-        merged["readers"] = {name: overlay(shared, own) for name, own in merged["readers"].items()}
+        merged["readers"] = {name: _reader(shared, own) for name, own in merged["readers"].items()}
     try:
         config = Config.model_validate(merged)
     except ValidationError as error:
@@ -45,11 +38,24 @@ def load(layers: Sequence[Layer]) -> Config:
     return config
 
 
+def load_for_run(directory: Path, configfiles: Sequence[Path | str]) -> Config:
+    return load([*standing_layers(home(), directory), *(Layer.read(Path(file)) for file in configfiles)])
+
+
 def overlay(base: Any, top: Any) -> Any:
     """Merge maps key by key. A source is replaced whole, so that no file inherits another's checksum."""
     if not isinstance(base, Mapping) or not isinstance(top, Mapping) or _is_source(base):
         return top
     return {**base, **{key: overlay(base.get(key), value) for key, value in top.items()}}
+
+
+def _is_empty(section: Any, value: Any) -> bool:
+    return value is None and isinstance(section, Mapping)
+
+
+def _reader(shared: Any, own: Any) -> Any:
+    kind = own.get("kind") if isinstance(own, Mapping) else None
+    return overlay(overlay(shared, KIND_DEFAULTS.get(str(kind), {})), own)
 
 
 def _is_source(entry: Mapping[str, Any]) -> bool:

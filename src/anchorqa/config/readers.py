@@ -1,4 +1,4 @@
-"""The `readers`, `ensembles` and `experiments` sections."""
+"""The `readers`, `ensembles`, `experiments` and `ablations` sections."""
 
 from typing import Annotated, Literal, Self
 
@@ -12,7 +12,14 @@ from pydantic import (
     model_validator,
 )
 
-from anchorqa.config.base import Name, Section, Share
+from anchorqa.config.base import Name, Precision, Section, Shards, Share
+from anchorqa.config.prompts import Lora, Prompt
+
+# These kinds answer untrained, so they take neither training nor its length from `reader_defaults`.
+KIND_DEFAULTS = {
+    "prompted": {"first_stage": None, "epochs": 0, "max_length": 512, "prompt": {}},
+    "nli": {"first_stage": None, "epochs": 0, "max_length": 256, "order": "d|qo"},
+}
 
 
 def _check_order(order: str) -> str:
@@ -46,7 +53,7 @@ class FirstStage(Section):
 class Reader(Section):
     """The defaults are the paper's. `reader_defaults` in config.yaml scales them down to a laptop."""
 
-    kind: Literal["encoder", "gpt", "bm25"] = "encoder"
+    kind: Literal["encoder", "gpt", "prompted", "nli", "bm25"] = "encoder"
     model: str = "google-bert/bert-large-uncased"
     revision: str | None = None
     evidence: Name = "retrieved"
@@ -66,12 +73,19 @@ class Reader(Section):
     clip: PositiveFloat = 1.0
     lm_weight: NonNegativeFloat = 0.0
     keep: Literal["last", "best"] = "last"
-    precision: Literal["auto", "bf16", "fp32"] = "auto"
+    precision: Precision = "auto"
     seed: NonNegativeInt = 0
+    prompt: Prompt | None = None
+    lora: Lora | None = None
+    shards: Shards = 1
 
     @model_validator(mode="after")
-    def _strategies_need_gpt(self) -> Self:
-        if self.kind == "encoder" and (self.highlight or self.lm_weight):
+    def _suits_its_kind(self) -> Self:
+        if self.kind != "bm25" and (self.kind == "prompted") != bool(self.prompt):
+            raise ValueError("'kind: prompted' needs a 'prompt', and no other kind takes one")
+        if self.lora and self.kind not in ("prompted", "bm25"):
+            raise ValueError("lora needs 'kind: prompted'")
+        if self.kind not in ("gpt", "bm25") and (self.highlight or self.lm_weight):
             raise ValueError("highlight and lm_weight need 'kind: gpt'")
         if self.kind == "gpt" and self.order.endswith("|"):
             raise ValueError("a GPT reader's order needs its delimiter | between two parts, as in 'dq|o'")
@@ -94,6 +108,8 @@ class Ensemble(Section):
     dataset: Name
     members: Annotated[list[Member], Field(min_length=1)]
     collapsed: Literal["exclude", "include"] = "exclude"
+    calibrate: bool | Literal["auto"] = "auto"
+    borrow: Name | None = None
 
 
 class ExperimentRow(Section):
@@ -109,6 +125,31 @@ class Experiment(Section):
     linking: Name
     pooled: Name
     seeds: PositiveInt = 3
+
+
+class AblationRow(Section):
+    label: Annotated[str, Field(min_length=1)]
+    evidence: Name
+    against: str | None = None
+
+
+class Ablation(Section):
+    """One reader with each row's evidence. A row is compared with the one above, or the one it names."""
+
+    reader: Name
+    datasets: Annotated[list[Name], Field(min_length=1)]
+    rows: Annotated[list[AblationRow], Field(min_length=2)]
+    seeds: PositiveInt = 1
+
+    @model_validator(mode="after")
+    def _labels_are_sound(self) -> Self:
+        labels = [row.label for row in self.rows]
+        if len(set(labels)) < len(labels):
+            raise ValueError("two rows have one label. Make them distinct")
+        for row in self.rows:
+            if row.against not in (None, *labels):
+                raise ValueError(f"no row has the label '{row.against}'. Correct 'against'")
+        return self
 
 
 class Hardware(Section):

@@ -3,27 +3,26 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat
 
 from anchorqa.config.base import Name, Section
-from anchorqa.config.data import Corpus, Dataset, Evidence
+from anchorqa.config.data import Corpus, Dataset
+from anchorqa.config.evidence import Evidence
 from anchorqa.config.linking import Linker
-from anchorqa.config.readers import Ensemble, Experiment, Hardware, Reader
+from anchorqa.config.readers import Ablation, Ensemble, Experiment, Hardware, Reader
 from anchorqa.config.wikipedia import Wiki
 
 Place = tuple[str | int, ...]
 
 # The keys whose values name entries of another section.
 REFERENCES = {
-    "corpora": "corpora",
-    "extra_corpora": "corpora",
-    "dataset": "datasets",
-    "train_on": "datasets",
-    "drop": "datasets",
+    **dict.fromkeys(["corpora", "extra_corpora", "linked_articles", "skip"], "corpora"),
+    **dict.fromkeys(["dataset", "datasets", "train_on", "drop"], "datasets"),
     "wiki": "wikis",
     "linker": "linkers",
     "evidence": "evidence",
     "ensemble": "ensembles",
+    "borrow": "ensembles",
     **dict.fromkeys(["reader", "plain", "linking", "pooled"], "readers"),
 }
 
@@ -32,6 +31,7 @@ class Config(Section):
     data_dir: str = "."
     java_home: str | None = None
     spacy_model: str | None = None
+    protect_minutes: NonNegativeFloat | None = 60
     wikis: dict[Name, Wiki] = Field(default_factory=dict)
     corpora: dict[Name, Corpus] = Field(default_factory=dict)
     datasets: dict[Name, Dataset] = Field(default_factory=dict)
@@ -41,6 +41,7 @@ class Config(Section):
     readers: dict[Name, Reader] = Field(default_factory=dict)
     ensembles: dict[Name, Ensemble] = Field(default_factory=dict)
     experiments: dict[Name, Experiment] = Field(default_factory=dict)
+    ablations: dict[Name, Ablation] = Field(default_factory=dict)
     hardware: Hardware = Hardware()
 
     def references(self) -> Iterator[tuple[Place, str, str]]:

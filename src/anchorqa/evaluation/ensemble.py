@@ -5,21 +5,34 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from anchorqa.evaluation.members import Member
+from anchorqa.evaluation.calibration import Calibration, combine, cross_validated, fit
+from anchorqa.evaluation.members import Member, origin_of
 from anchorqa.evaluation.schema import ANSWERS
-from anchorqa.evaluation.scoring import Scores, accuracy, chosen, credits, read_scores, weighted_mean
+from anchorqa.evaluation.scoring import Scores, accuracy, chosen, credits, read_scores
 from anchorqa.evaluation.spreadsheet import to_csv
 from anchorqa.evaluation.summary import summarise
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import write_json, write_text
 from anchorqa.runtime.stage import run
-from anchorqa.runtime.tables import Row, read_rows, write_rows
+from anchorqa.runtime.tables import Row, read_record, read_rows, write_rows
 
 log = logging.getLogger(__name__)
+
+MIN_TO_FIT = 10
+
+
+@dataclass(frozen=True)
+class FittingSet:
+    """The dev set that temperatures and weights are fitted on, with each member's predictions for it."""
+
+    dataset: str
+    questions: str
+    predictions: list[str]
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,9 @@ class Settings:
     wiki: str | None
     include_collapsed: bool
     members: list[Member]
+    calibration: str = "none"  # or "standardised", "fitted", "cross-validated" or "borrowed"
+    fit_on: FittingSet | None = None
+    recipe: dict[str, Any] | None = None
 
 
 def voting_weights(settings: Settings) -> list[float]:
@@ -49,6 +65,18 @@ def voting_weights(settings: Settings) -> list[float]:
     return weights
 
 
+def calibrate(settings: Settings, weights: list[float]) -> Calibration:
+    if not settings.fit_on:
+        return Calibration([1.0] * len(weights), weights)
+    dev = list(read_rows(Path(settings.fit_on.questions), QUESTIONS, ["id", "labels", "answer"]))
+    if (keyed := sum(bool(row["answer"]) for row in dev)) < MIN_TO_FIT:
+        raise UserError(
+            f"{settings.fit_on.questions} has {keyed} answers, and fitting weights needs {MIN_TO_FIT}. "
+            f"Set ensembles.{settings.name}.borrow to another ensemble, or its 'calibrate' to false."
+        )
+    return fit([read_scores(Path(path), dev) for path in settings.fit_on.predictions], dev, weights)
+
+
 def answers(questions: Sequence[Row], scores: Scores, members: Sequence[Scores]) -> Iterator[Row]:
     for index, (question, credit) in enumerate(zip(questions, credits(scores, questions), strict=True)):
         yield question | {
@@ -59,13 +87,30 @@ def answers(questions: Sequence[Row], scores: Scores, members: Sequence[Scores])
         }
 
 
+def _order_changes(predictions: Path) -> float | None:
+    """The share of answers that depend on the order of the options, if the member tried several."""
+    counts = read_record(predictions)["counts"]
+    rotated = counts.get("questions rotated")
+    return counts["answers that a rotation changes"] / rotated if rotated else None
+
+
+def _evidence_models(recipe: dict[str, Any] | None) -> list[str]:
+    entries = recipe["evidence"].values() if recipe else ()
+    steps = (step for entry in entries for step in (*entry["searches"], entry["rerank"]) if step)
+    return sorted({step["model"] for step in steps if step["model"]})
+
+
 def main(
     settings: Settings, questions: Path, baseline: Path | None, checksums: list[Path], output: Path
 ) -> None:
     asked = list(read_rows(questions, QUESTIONS, ["id", "labels", "answer"]))
     weights = voting_weights(settings)
     members = [read_scores(Path(member.predictions), asked) for member in settings.members]
-    scores = weighted_mean(members, weights)
+    calibration = calibrate(settings, weights)
+    if settings.calibration == "cross-validated":
+        scores = cross_validated(members, asked, weights)
+    else:
+        scores = combine(settings.calibration, members, calibration)
     keyed = [question for question in asked if question["answer"]]
     records = [json.loads(path.read_bytes()) for path in checksums]
     result = {
@@ -79,14 +124,22 @@ def main(
         "baseline": accuracy(credits(read_scores(baseline, asked), asked)) if baseline else None,
         "corpora": settings.corpora,
         "wiki": settings.wiki,
+        "calibration": settings.calibration,
+        "fitted_on": settings.fit_on and f"{settings.fit_on.dataset}/dev",
         "members": [
             asdict(member)
-            | member.origin()
+            | origin_of(member.checkpoint)
             | accuracy(credits(own, asked))
             | {"collapsed": member.collapsed, "used": weight > 0}
-            for member, own, weight in zip(settings.members, members, weights, strict=True)
+            | {"temperature": temperature, "voting_weight": voting}
+            | {"order_changes": _order_changes(Path(member.predictions))}
+            for member, own, weight, temperature, voting in zip(
+                settings.members, members, weights, *calibration, strict=True
+            )
         ],
         "sources": [{key: record[key] for key in ("location", "sha256")} for record in records],
+        "evidence_models": [origin_of(folder) for folder in _evidence_models(settings.recipe)],
+        "recipe": settings.recipe,
     }
     rows = list(answers(asked, scores, members))
     write_rows(output.with_suffix(".parquet"), ANSWERS, rows)

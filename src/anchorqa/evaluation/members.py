@@ -18,14 +18,16 @@ class Member:
 
     @property
     def collapsed(self) -> bool:
-        return self._record("training.json").get("collapsed", False)
+        return _record(self.checkpoint, "training.json").get("collapsed", False)
 
-    def origin(self) -> dict[str, str | None]:
-        """The Hub model and revision that the member started from, if it came from the Hub."""
-        record = self._record("origin.json")
-        return {"model": record.get("model"), "revision": record.get("revision")}
 
-    def _record(self, name: str) -> dict[str, Any]:
-        if self.checkpoint is None or not (path := Path(self.checkpoint, name)).exists():
-            return {}
-        return json.loads(path.read_bytes())
+def origin_of(folder: str | None) -> dict[str, str | None]:
+    """The Hub model and revision that a model's folder started from, if it came from the Hub."""
+    record = _record(folder, "origin.json")
+    return {"model": record.get("model"), "revision": record.get("revision")}
+
+
+def _record(folder: str | None, name: str) -> dict[str, Any]:
+    if folder is None or not (path := Path(folder, name)).exists():
+        return {}
+    return json.loads(path.read_bytes())

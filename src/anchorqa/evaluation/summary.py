@@ -3,6 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+_CALIBRATIONS = {
+    "fitted": "Temperatures and weights were fitted on {}.",
+    "borrowed": "Temperatures and weights were fitted on {}.",
+    "cross-validated": "The accuracy is cross-validated: no question's answer entered its own weights.",
+    "standardised": "With no separate dev set, members' scores were standardised, and nothing was fitted.",
+}
+
 
 def summarise(result: dict[str, Any], path: Path) -> str:
     lines = [f"{result['name']}: {result['questions']:,} {result['split']} questions of {result['dataset']}"]
@@ -20,6 +27,8 @@ def summarise(result: dict[str, Any], path: Path) -> str:
             rows.append((f"member {member['reader']}{seed}", _figure(member) + state))
         width = max(len(name) for name, _ in rows)
         lines += [f"  {name:<{width}}  {figure}" for name, figure in rows]
+    if note := _CALIBRATIONS.get(result["calibration"]):
+        lines.append(note.format(result["fitted_on"]))
     lines += [
         f"Corpora: {', '.join(result['corpora']) or 'none'}. Wiki: {result['wiki'] or 'none'}.",
         f"Figures: {path}",

@@ -62,11 +62,14 @@ def checked_links(name: str, texts: list[Text], returned: Any) -> Iterator[list[
         ]
 
 
-def main(settings: Settings, mentions: Path, abstracts: Path, reads: list[Path], output: Path) -> None:
-    texts = texts_of(read_questions(mentions))
+def call(settings: Settings, texts: list[Text], reads: list[Path]) -> Iterator[list[Row]]:
     tables = {path.stem: path for path in reads}
     returned = find_function(settings.function)(texts, **tables, **settings.options)
-    links = checked_links(settings.function, texts, returned)
+    return checked_links(settings.function, texts, returned)
+
+
+def main(settings: Settings, mentions: Path, abstracts: Path, reads: list[Path], output: Path) -> None:
+    links = call(settings, texts_of(read_questions(mentions)), reads)
     write_links(output, links, abstracts, settings.function, Counter())
 
 

@@ -6,9 +6,10 @@ from typing import Any
 from anchorqa.config.base import Source
 from anchorqa.config.readers import Member, Reader
 from anchorqa.config.schema import Config
-from anchorqa.plan.evidence import corpora_of, wiki_of
+from anchorqa.plan.evidence import Contexts
 from anchorqa.plan.job import lookup, refuse, settings
 from anchorqa.plan.readers import Readers, Run, seeds_of
+from anchorqa.plan.recipes import Recipes
 from anchorqa.plan.sources import Sources
 
 
@@ -23,8 +24,9 @@ class Voter:
 
 
 class Ensembles:
-    def __init__(self, config: Config, sources: Sources, readers: Readers):
-        self.config, self.sources, self.readers = config, sources, readers
+    def __init__(self, config: Config, sources: Sources, contexts: Contexts, readers: Readers):
+        self.config, self.sources, self.contexts, self.readers = config, sources, contexts, readers
+        self._recipes = Recipes(sources, contexts, readers)
         self._voters = {
             name: self.voters(entry.members, entry.dataset) for name, entry in config.ensembles.items()
         }
@@ -52,7 +54,9 @@ class Ensembles:
     def inputs(self, name: str, dev: str) -> dict[str, Any]:
         voters, dataset = self.members(name), self.config.ensembles[name].dataset
         split = self.split(dataset, dev)
+        fit_on = self.calibration(name, split)[1]
         return {
+            "fit_on": [fit_on["questions"], *fit_on["predictions"]] if fit_on else [],
             "questions": f"results/questions/{dataset}/{split}.parquet",
             "predictions": [self.predictions(voter, dataset, split) for voter in voters],
             "checkpoints": sorted({voter.run.checkpoint for voter in voters if voter.run}),
@@ -63,7 +67,13 @@ class Ensembles:
     def settings(self, name: str, dev: str) -> str:
         voters, entry = self.members(name), self.config.ensembles[name]
         split = self.split(entry.dataset, dev)
+        calibration, fit_on = self.calibration(name, split)
         return settings(
+            calibration=calibration,
+            fit_on=fit_on,
+            recipe=self._recipes.recipe(
+                [(voter.reader, voter.run) for voter in voters], entry.dataset, split
+            ),
             name=name,
             dataset=entry.dataset,
             split=split,
@@ -73,6 +83,29 @@ class Ensembles:
             members=[self.describe(voter, entry.dataset, split) for voter in voters],
         )
 
+    def calibration(self, name: str, split: str) -> tuple[str, dict[str, Any] | None]:
+        """How the members are put on one scale, and the dev set to fit on. That is never simply `split`."""
+        entry, voters = self.config.ensembles[name], self.members(name)
+        if entry.borrow:
+            lender = self.config.ensembles[entry.borrow]
+            if [voter.name for voter in self.members(entry.borrow)] != [voter.name for voter in voters]:
+                refuse(f"ensembles.{name}.borrow: {entry.borrow} has other members. Give both the same.")
+            if lender.dataset != entry.dataset:
+                return "borrowed", self._fitting_set(entry.borrow)
+        elif not (_mixes_scales(voters) if entry.calibrate == "auto" else entry.calibrate):
+            return "none", None
+        if not {"dev", "test"} <= self.config.datasets[entry.dataset].splits.keys():
+            return "standardised", None
+        return "fitted" if split == "test" else "cross-validated", self._fitting_set(name)
+
+    def _fitting_set(self, name: str) -> dict[str, Any]:
+        dataset = self.config.ensembles[name].dataset
+        return {
+            "dataset": dataset,
+            "questions": f"results/questions/{dataset}/dev.parquet",
+            "predictions": [self.predictions(voter, dataset, "dev") for voter in self.members(name)],
+        }
+
     def describe(self, voter: Voter, dataset: str, split: str) -> dict[str, Any]:
         run = voter.run
         return {
@@ -81,7 +114,7 @@ class Ensembles:
             "predictions": self.predictions(voter, dataset, split),
             "checkpoint": run and run.checkpoint,
             "seed": run and voter.reader.seed,
-            "order": run and voter.reader.order,
+            "order": None if voter.reader.prompt else run and voter.reader.order,
             "trained_on": run.trained_on if run else [],
         }
 
@@ -100,11 +133,11 @@ class Ensembles:
 
     def corpora(self, voters: list[Voter], dataset: str) -> list[str]:
         return sorted(
-            {name for voter in voters for name in corpora_of(self.config, voter.reader.evidence, dataset)}
+            {name for voter in voters for name in self.contexts.corpora(voter.reader.evidence, dataset)}
         )
 
     def wikis(self, voters: list[Voter], dataset: str) -> list[str]:
-        wikis = (wiki_of(self.config, voter.reader.evidence, dataset) for voter in voters if voter.run)
+        wikis = (self.contexts.wiki(voter.reader.evidence, dataset) for voter in voters if voter.run)
         return sorted(set(filter(None, wikis)))
 
     def _sources(self, voters: list[Voter], dataset: str, split: str) -> list[Source]:
@@ -116,6 +149,15 @@ class Ensembles:
             *(config.datasets[name].train for name in trained),
         ]
         found += [file for name in self.corpora(voters, dataset) for file in config.corpora[name].files]
-        found += [file for name in self.wikis(voters, dataset) for file in config.wikis[name].dump]
+        wikis = [
+            *self.wikis(voters, dataset),
+            *(config.corpora[name].wiki for name in self.corpora(voters, dataset)),
+        ]
+        found += [file for name in wikis if name for file in config.wikis[name].dump]
         distinct = {source.location: source for source in found if source}
         return [distinct[location] for location in sorted(distinct)]
+
+
+def _mixes_scales(voters: list[Voter]) -> bool:
+    """Trained heads give logits that compare, as in the paper. Any other member has a scale of its own."""
+    return len({"logits" if voter.reader.kind in ("encoder", "gpt") else voter.name for voter in voters}) > 1

@@ -1,14 +1,12 @@
 """The inputs and settings of the rules that read questions and gather their evidence."""
 
-from collections.abc import Sequence
+from typing import Any
 
 from anchorqa.config.base import Source
-from anchorqa.config.data import Evidence
+from anchorqa.config.evidence import Evidence
 from anchorqa.config.schema import Config
 from anchorqa.plan.job import lookup, refuse, settings
-
-# Every k up to this shares one table of hits.
-DEPTH = 50
+from anchorqa.plan.retrieval import Retrieval
 
 
 def split_source(config: Config, dataset: str, split: str) -> Source:
@@ -18,57 +16,51 @@ def split_source(config: Config, dataset: str, split: str) -> Source:
     return splits[split]
 
 
-def corpus_files(config: Config, corpus: str) -> list[Source]:
-    return lookup(config.corpora, corpus, "corpora").files
+class Contexts:
+    def __init__(self, retrieval: Retrieval):
+        self.config, self.retrieval = retrieval.config, retrieval
 
+    def entry(self, evidence: str) -> Evidence:
+        return lookup(self.config.evidence, evidence, "evidence")
 
-def search_settings(config: Config, corpus: str, depth: str) -> str:
-    entry = lookup(config.corpora, corpus, "corpora")
-    return settings(depth=int(depth), k1=entry.k1, b=entry.b)
-
-
-def hits(corpora: Sequence[str], dataset: str, split: str, k: int = DEPTH) -> list[str]:
-    return [f"results/hits/{corpus}/top{max(k, DEPTH)}/{dataset}/{split}.parquet" for corpus in corpora]
-
-
-def corpora_of(config: Config, evidence: str, dataset: str) -> list[str]:
-    entry = _evidence(config, evidence)
-    own = lookup(config.datasets, dataset, "datasets").corpora
-    return list(dict.fromkeys([*own, *entry.extra_corpora])) if entry.k else []
-
-
-def wiki_of(config: Config, evidence: str, dataset: str) -> str | None:
-    """The wiki whose abstracts this evidence takes, if it links at all."""
-    entry = _evidence(config, evidence)
-    wiki = entry.wiki or lookup(config.datasets, dataset, "datasets").wiki
-    if entry.linker and not wiki:
-        refuse(
-            f"the evidence {evidence} links entities, but {dataset} has no wiki. Set datasets.{dataset}.wiki."
+    def corpora(self, evidence: str, dataset: str) -> list[str]:
+        return list(
+            dict.fromkeys(found.corpus for found in self.retrieval.searches(self.entry(evidence), dataset))
         )
-    return wiki if entry.linker else None
 
+    def wiki(self, evidence: str, dataset: str) -> str | None:
+        return self.retrieval.wiki(self.entry(evidence), dataset)
 
-def context_inputs(config: Config, evidence: str, dataset: str, split: str) -> dict[str, str | list[str]]:
-    entry, wiki = _evidence(config, evidence), wiki_of(config, evidence, dataset)
-    linker = entry.linker if wiki == config.datasets[dataset].wiki else f"{entry.linker}@{wiki}"
-    return {
-        "questions": f"results/questions/{dataset}/{split}.parquet",
-        "hits": hits(corpora_of(config, evidence, dataset), dataset, split, entry.k),
-        "links": f"results/links/{linker}/{dataset}/{split}.parquet" if wiki else [],
-        "abstracts": f"results/wikipedia/{wiki}/abstracts.parquet" if wiki else [],
-    }
+    def inputs(self, evidence: str, dataset: str, split: str) -> dict[str, Any]:
+        entry = self.entry(evidence)
+        linker = self.retrieval.linker(entry, dataset) if entry.max_abstracts != 0 else None
+        return {
+            "questions": f"results/questions/{dataset}/{split}.parquet",
+            **self.retrieval.ranking_inputs(entry, dataset, split),
+            "links": f"results/links/{linker}/{dataset}/{split}.parquet" if linker else [],
+            "abstracts": f"results/wikipedia/{self.wiki(evidence, dataset)}/abstracts.parquet"
+            if linker
+            else [],
+        }
 
+    def settings(self, evidence: str, dataset: str) -> str:
+        entry = self.entry(evidence)
+        # Without abstracts, their settings must not count.
+        shown = entry if entry.linker and entry.max_abstracts != 0 else Evidence(abstract_share=0)
+        return settings(
+            corpora=self.retrieval.labels(entry, dataset),
+            k=entry.k,
+            abstract_share=shown.abstract_share if entry.budget == "shared" else None,
+            **shown.model_dump(
+                include={"abstract_order", "abstract_sentences", "max_abstracts", "random_abstracts"}
+            ),
+        )
 
-def context_settings(config: Config, evidence: str, dataset: str) -> str:
-    entry = _evidence(config, evidence)
-    return settings(
-        corpora=corpora_of(config, evidence, dataset),
-        k=entry.k,
-        abstract_order=entry.abstract_order,
-        max_abstracts=entry.max_abstracts if entry.linker else None,
-        abstract_share=(entry.abstract_share if entry.linker else 0.0) if entry.budget == "shared" else None,
-    )
+    def gold_facts(self, dataset: str) -> Source:
+        return lookup(self.config.datasets, dataset, "datasets").gold_facts or refuse(
+            f"{dataset} has no gold facts to look for. Set datasets.{dataset}.gold_facts."
+        )
 
-
-def _evidence(config: Config, name: str) -> Evidence:
-    return lookup(config.evidence, name, "evidence")
+    def recall_settings(self, evidence: str, dataset: str) -> str:
+        labels = self.retrieval.labels(self.entry(evidence), dataset)
+        return settings(corpora=labels, member=self.gold_facts(dataset).member)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn, TypeVar
 
@@ -37,6 +37,11 @@ def settings(section: BaseModel | None = None, /, **values: Any) -> str:
 
 def no_settings(wildcards: Any) -> str:
     return settings()
+
+
+def growing(amount: int) -> Callable[..., int]:
+    """A resource that a cluster is asked for once more with each attempt."""
+    return lambda wildcards, attempt: amount * attempt
 
 
 def digest(text: str) -> str:

@@ -42,8 +42,7 @@ class Linkers:
             refuse(
                 f"linkers.{wildcards.linker} is a {linker.kind} linker. Only the built-in one is evaluated."
             )
-        values = linker.model_dump(mode="json", include=BUILT_IN_KEYS)
-        return settings(**values | {"ignore": sorted(set(linker.ignore))})
+        return settings(**built_in_settings(linker))
 
     def function_code(self, wildcards: Any) -> str:
         module = (self.entry(wildcards).function or "").partition(":")[0]
@@ -60,6 +59,10 @@ class Linkers:
 
     def gold(self, wildcards: Any) -> Source:
         return lookup(self.entry(wildcards).gold, wildcards.gold, f"linkers.{wildcards.linker}.gold")
+
+
+def built_in_settings(linker: Linker) -> dict[str, Any]:
+    return linker.model_dump(mode="json", include=BUILT_IN_KEYS) | {"ignore": sorted(set(linker.ignore))}
 
 
 def wiki_table(wiki: str, name: str) -> str:

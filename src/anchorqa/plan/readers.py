@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from anchorqa.config.base import Shards
 from anchorqa.config.readers import Member, Reader
 from anchorqa.config.schema import Config
-from anchorqa.plan.job import digest, lookup, refuse, settings
+from anchorqa.plan.job import digest, lookup, settings
+from anchorqa.plan.models import model_folder, model_label
+from anchorqa.plan.shards import sharded
 from anchorqa.plan.sources import safe_name
 
 _SCHEDULE = {
@@ -25,7 +28,7 @@ _SCHEDULE = {
     "seed",
 }
 _INHERITED = ("batch_size", "clip", "learning_rate", "max_length", "warmup", "weight_decay")
-_FORM = {"kind", "order", "max_length", "highlight"}
+_FORM = {"kind", "order", "max_length", "highlight", "prompt", "lora"}
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,10 @@ class Run:
     name: str
     checkpoint: str
     trained_on: tuple[str, ...]
+    shards: Shards
 
     def predictions(self, dataset: str, split: str) -> str:
-        return f"results/predictions/{self.name}/{dataset}/{split}.parquet"
+        return sharded(f"results/predictions/{self.name}/{dataset}", self.shards, split)
 
 
 def seeds_of(member: Member, reader: Reader, taken: dict[str, int]) -> list[Reader]:
@@ -69,7 +73,6 @@ class Readers:
 
     def __init__(self, config: Config):
         self.config = config
-        self.models: dict[str, str] = {}
         self._trainings: dict[str, Job] = {}
         self._predictions: dict[str, Job] = {}
 
@@ -96,18 +99,8 @@ class Readers:
             _in_first_stage(reader), start, self._first_folder(reader, dataset), (dataset,)
         )
 
-    def _model(self, reader: Reader) -> str:
-        folder = Path(reader.model).expanduser()
-        if folder.is_dir() or folder.is_absolute() or reader.model.startswith("."):
-            return str(folder)
-        name = safe_name(reader.model.replace("/", "--")) + (
-            f"--{safe_name(reader.revision)}" if reader.revision else ""
-        )
-        self.models[name] = settings(model=reader.model, revision=reader.revision)
-        return f"resources/models/{name}"
-
     def _first_stage(self, reader: Reader) -> str:
-        start = self._model(reader)
+        start = model_folder(reader)
         if not reader.first_stage:
             return start
         stage, datasets = _in_first_stage(reader), sorted(set(reader.first_stage.train_on))
@@ -146,16 +139,7 @@ class Readers:
         label = Path(start).stem if start.startswith("results/") else safe_name(Path(start).name)
         name = f"{label}.{_digest(job)}"
         self._predictions[name] = job
-        return Run(name, start, trained_on)
-
-
-def model_inputs(start: str) -> dict[str, str | list[str]]:
-    """A checkpoint, a fetched model, or a user's folder with its files, whose edits count too."""
-    if start.startswith(("results/checkpoints/", "resources/models/")):
-        return {"model": start}
-    if not (Path(start) / "config.json").is_file():
-        refuse(f"{Path(start).absolute()} holds no config.json. Set 'model' to a Hub id or a model's folder.")
-    return {"model": start, "files": sorted(str(file) for file in Path(start).iterdir() if file.is_file())}
+        return Run(name, start, trained_on, reader.shards)
 
 
 def _in_first_stage(reader: Reader) -> Reader:
@@ -170,7 +154,8 @@ def _table(reader: Reader, folder: str, dataset: str, split: str) -> str:
 
 
 def _settings(reader: Reader, **values: Any) -> str:
-    return settings(form=reader.model_dump(include=_FORM), precision=reader.precision, **values)
+    form = reader.model_dump(include=_FORM) | ({"order": "d|qo"} if reader.prompt else {})
+    return settings(form=form, precision=reader.precision, **values)
 
 
 def _digest(job: Job) -> str:
@@ -178,5 +163,5 @@ def _digest(job: Job) -> str:
 
 
 def _name(reader: Reader, data: str, job: Job) -> str:
-    model = safe_name(Path(reader.model).name)
-    return f"{model}.{reader.order.replace('|', '-')}.{data}.seed{reader.seed}.{_digest(job)}"
+    form = reader.prompt.score if reader.prompt else reader.order.replace("|", "-")
+    return f"{model_label(reader)}.{form}.{data}.seed{reader.seed}.{_digest(job)}"

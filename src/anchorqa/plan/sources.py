@@ -36,13 +36,19 @@ class Sources:
         """The config keys that name this source, for messages."""
         return ", ".join(self._uses[name])
 
-    def file(self, source: Source) -> str:
+    def path(self, source: Source) -> Path:
+        """Where the source lies, or will lie once it is downloaded."""
         if source.is_url:
-            return f"resources/downloads/{self.name(source)}"
+            return Path("resources/downloads", self.name(source))
         if source.location.startswith(BUNDLED):
-            path = self.home / "workflow" / source.location.removeprefix(BUNDLED)
-        else:
-            path = Path(self.config.data_dir).expanduser() / Path(source.location).expanduser()
+            return self.home / "workflow" / source.location.removeprefix(BUNDLED)
+        return Path(self.config.data_dir).expanduser() / Path(source.location).expanduser()
+
+    def file(self, source: Source) -> str:
+        """The source as a job's input."""
+        path = self.path(source)
+        if source.is_url:
+            return str(path)
         if not path.exists():
             refuse(
                 f"{path.absolute()} does not exist. Correct {self.keys(self.name(source))} in the config, "

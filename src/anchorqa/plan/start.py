@@ -6,25 +6,35 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from anchorqa.config.load import Layer, load
+from anchorqa.config.layers import Layer, standing_layers
+from anchorqa.config.load import load
 from anchorqa.config.schema import Config
+from anchorqa.plan.guard import protect_checkpoints
 from anchorqa.plan.job import refuse
 from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.presence import announce
 
 
 def start(workflow: Any, config: Mapping[str, Any], home: Path) -> Config:
     """Read `home/config.yaml` under the overlays of this Snakemake run."""
     _prepare_environment()
-    if workflow.modifier.skip_configfile:
-        overlays = [Layer("the importing workflow's config", config)]
-    else:
-        # Read apart, since Snakemake's own merge lets one overlay's source inherit from another's.
-        given = workflow.config_settings
-        overlays = [*(Layer.read(Path(file)) for file in given.configfiles), Layer("--config", given.config)]
     try:
-        return load([Layer.read(home / "config.yaml"), *overlays])
+        return load([*standing_layers(home, Path()), *_overlays(workflow, config)])
     except UserError as error:
         refuse(str(error))
+
+
+def before_jobs(workflow: Any, config: Config) -> None:
+    announce()
+    protect_checkpoints(workflow, config.protect_minutes)
+
+
+def _overlays(workflow: Any, config: Mapping[str, Any]) -> list[Layer]:
+    if workflow.modifier.skip_configfile:
+        return [Layer("the importing workflow's config", config)]
+    # Read apart, since Snakemake's own merge lets one overlay's source inherit from another's.
+    given = workflow.config_settings
+    return [*(Layer.read(Path(file)) for file in given.configfiles), Layer("--config", given.config)]
 
 
 def _prepare_environment() -> None:

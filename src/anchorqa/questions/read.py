@@ -28,17 +28,32 @@ class Settings:
 
 def read_questions(source: Path, member: str | None = None) -> list[dict[str, Any]]:
     """The checked questions of a file, or of a folder or archive in the order of its files' names."""
-    files = {}
+    files = {name: list(_drafts(content, name)) for name, content in _contents(source, member)}
+    rows = _checked(draft for name in sorted(files) for draft in files[name])
+    if not rows:
+        raise UserError(f"{source} holds no questions. Add some, or remove this split from the config.")
+    return rows
+
+
+def read_records(source: Path, member: str | None) -> Iterator[tuple[str, Any]]:
+    """Each record of a source in JSON or Parquet, with its place."""
+    for name, content in _contents(source, member):
+        yield from _records(content, name)
+
+
+def _contents(source: Path, member: str | None) -> Iterator[tuple[str, bytes]]:
     for name, stream in source_files(source, member):
         with reading(name):
             content = stream.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise UserError(f"{name} is larger than 1 GiB. Split it into a folder of smaller files.")
-        files[name] = list(_drafts(content, name))
-    rows = _checked(draft for name in sorted(files) for draft in files[name])
-    if not rows:
-        raise UserError(f"{source} holds no questions. Add some, or remove this split from the config.")
-    return rows
+        yield name, content
+
+
+def _records(content: bytes, name: str) -> Iterator[tuple[str, Any]]:
+    if plain_suffix(name) == ".parquet":
+        return _parquet_records(content, name)
+    return json_records(_text(content, name), name)
 
 
 def _drafts(content: bytes, name: str) -> Iterator[Draft]:
@@ -48,10 +63,7 @@ def _drafts(content: bytes, name: str) -> Iterator[Draft]:
     if suffix in (".csv", ".tsv"):
         yield from sheet_drafts(_text(content, name), name)
         return
-    records = (
-        _parquet_records(content, name) if suffix == ".parquet" else json_records(_text(content, name), name)
-    )
-    for place, record in records:
+    for place, record in _records(content, name):
         yield from drafts(place, record)
 
 

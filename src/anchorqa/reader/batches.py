@@ -23,6 +23,7 @@ class Batch:
     slots: torch.Tensor  # each row's place in a table of questions by options, flattened
     shape: tuple[int, int]  # of that table
     padded: bool
+    divisors: list[float]
     keys: np.ndarray | None = None  # a random number per row, which decides its dropout
 
     def by_question(self, values: torch.Tensor, padding: float) -> torch.Tensor:
@@ -59,6 +60,7 @@ def collate(
         slots=torch.tensor(slots).to(device, non_blocking=True),
         shape=(len(examples), options),
         padded=not mask.all(),
+        divisors=[sequence.divisor for sequence in sequences],
         keys=keys,
     )
 

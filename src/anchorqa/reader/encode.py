@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from anchorqa.reader.budget import fit
+from anchorqa.reader.budget import fill, fit
 from anchorqa.reader.layout import Format, Layout
 from anchorqa.runtime.tables import Row
 
@@ -23,6 +24,7 @@ class Sequence(NamedTuple):
     first_segment: int
     cut: int
     marks: np.ndarray | None = None  # OUTSIDE the document, or PLAIN or HIGHLIGHTED in it
+    divisor: float = 1.0  # of a prompted model's log-likelihood
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Example:
     id: str
     sequences: list[Sequence]
     answer: int | None
+    shared: int = 0  # tokens at the start of every sequence, which are computed once
 
     @property
     def length(self) -> int:
@@ -37,7 +40,20 @@ class Example:
 
     @property
     def tokens(self) -> int:
-        return sum(len(sequence.ids) for sequence in self.sequences)
+        return sum(len(sequence.ids) - self.shared for sequence in self.sequences) + self.shared
+
+
+class Budget(NamedTuple):
+    """The tokens that are read of the question, of the option, and of each kind of evidence."""
+
+    asked: int
+    offered: int
+    groups: list[list[Row]]
+    kept: list[int]
+
+
+def by_kind(pieces: list[Row]) -> list[list[Row]]:
+    return [list(group) for _, group in groupby(pieces, key=lambda piece: piece["kind"])]
 
 
 def document(row: Row, option: int) -> list[Row]:
@@ -61,20 +77,62 @@ class Encoder:
 
     def __init__(self, tokenizer: Any, form: Format):
         self.tokenizer, self.form = tokenizer, form
-        self.layout = Layout.of(tokenizer, form.kind)
-        self.room = form.max_length - self.layout.overhead(form.order)
+        self._keeps_offsets = form.highlight or form.prompt is not None
         self.counts: Counter[str] = Counter()
         self._ids: dict[str, np.ndarray] = {}
         self._offsets: dict[str, np.ndarray] = {}
 
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.tokenizer, self.form.kind)
+
+    @cached_property
+    def room(self) -> int:
+        return self.form.max_length - self.layout.overhead(self.form.order)
+
     def encode(self, rows: Iterable[Row]) -> Iterator[Example]:
+        """An example for each question, to train on."""
+        return (views[0] for views in self.views(rows))
+
+    def views(self, rows: Iterable[Row]) -> Iterator[list[Example]]:
+        """For each question, the examples whose scores are averaged. All list the options in one order."""
         remaining = iter(rows)
         while chunk := list(islice(remaining, _CHUNK)):
             self._tokenize(chunk)
             for row in chunk:
-                sequences = [self._sequence(row, option) for option in range(len(row["options"]))]
-                answer = row["labels"].index(row["answer"]) if row["answer"] else None
-                yield Example(row["id"], sequences, answer)
+                yield self._views(row, row["labels"].index(row["answer"]) if row["answer"] else None)
+
+    def readings(self, rows: list[Row]) -> Iterator[list[list[Row]]]:
+        """For each question and option, the pieces of its document, with `kept` characters of each read."""
+        if not self._keeps_offsets:
+            self._keeps_offsets, self._ids = True, {}
+        self._tokenize(rows)
+        for row in rows:
+            yield [self._measured(*self._budget(row, index)[2:]) for index in range(len(row["options"]))]
+
+    def _budget(self, row: Row, index: int) -> Budget:
+        groups = by_kind(document(row, index))
+        question, option = self._ids[row["question"]], self._ids[row["options"][index]]
+        shares = [group[0]["share"] for group in groups]
+        asked, offered, kept = fit(self.room, len(question), len(option), self._needs(groups), shares)
+        return Budget(asked, offered, groups, kept)
+
+    def _needs(self, groups: list[list[Row]]) -> list[int]:
+        return [sum(len(self._ids[piece["text"]]) for piece in group) for group in groups]
+
+    def _measured(self, groups: list[list[Row]], kept: list[int]) -> list[Row]:
+        pieces = []
+        for group, room in zip(groups, kept, strict=True):
+            needs = [len(self._ids[piece["text"]]) for piece in group]
+            for piece, need, count in zip(group, needs, fill(room, needs), strict=True):
+                text = piece["text"]
+                end = len(text) if count == need else count and int(self._offsets[text][count - 1, 1])
+                pieces.append(piece | {"kept": end, "tokens": need, "tokens_kept": count})
+        return pieces
+
+    def _views(self, row: Row, answer: int | None) -> list[Example]:
+        sequences = [self._sequence(row, option) for option in range(len(row["options"]))]
+        return [Example(row["id"], sequences, answer)]
 
     def _tokenize(self, rows: list[Row]) -> None:
         """Tokenise each text once: the same sentence is retrieved for many options."""
@@ -88,7 +146,7 @@ class Encoder:
             [f" {text}" for text in new],
             add_special_tokens=False,
             split_special_tokens=True,
-            return_offsets_mapping=self.form.highlight,
+            return_offsets_mapping=self._keeps_offsets,
             return_attention_mask=False,
             return_token_type_ids=False,
             verbose=False,
@@ -99,14 +157,10 @@ class Encoder:
             self._offsets[text] = np.array(spans, dtype=np.int32).reshape(-1, 2) - 1
 
     def _sequence(self, row: Row, index: int) -> Sequence:
-        pieces = document(row, index)
-        groups = [list(group) for _, group in groupby(pieces, key=lambda piece: piece["kind"])]
+        asked, offered, groups, kept = self._budget(row, index)
         evidence = [np.concatenate([self._ids[piece["text"]] for piece in group]) for group in groups]
         question, option = self._ids[row["question"]], self._ids[row["options"][index]]
         needs = [len(tokens) for tokens in evidence]
-        asked, offered, kept = fit(
-            self.room, len(question), len(option), needs, [g[0]["share"] for g in groups]
-        )
         parts = {
             "d": np.concatenate([_NOTHING, *(tokens[:n] for tokens, n in zip(evidence, kept, strict=True))]),
             # A long question ends with what it asks.
@@ -119,6 +173,7 @@ class Encoder:
         if not self.form.highlight:
             return Sequence(ids, first_segment, cut)
         marks = np.full(len(ids), OUTSIDE, dtype=np.int8)
+        pieces = document(row, index)
         marks[start : start + sum(kept)] = self._marks(pieces, row["highlights"][index], needs, kept)
         return Sequence(ids, first_segment, cut, marks)
 

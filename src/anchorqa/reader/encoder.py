@@ -6,7 +6,8 @@ from pathlib import Path
 from torch import Tensor, nn
 from transformers import AutoModelForMultipleChoice
 
-from anchorqa.reader.base import Reader, score_in_full_precision
+from anchorqa.models.loading import score_in_full_precision
+from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import Batch
 from anchorqa.reader.bert import MODEL_TYPES, FastBert
 from anchorqa.reader.layout import Format

@@ -7,7 +7,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from transformers import AutoModelForCausalLM
 
-from anchorqa.reader.base import Reader, score_in_full_precision
+from anchorqa.models.loading import score_in_full_precision
+from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import Batch
 from anchorqa.reader.encode import OUTSIDE
 from anchorqa.reader.layout import DELIMITER, END, START, Format

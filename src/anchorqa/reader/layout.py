@@ -11,6 +11,24 @@ START, DELIMITER, END = "[start]", "[delimiter]", "[end]"
 
 
 @dataclass(frozen=True)
+class Prompt:
+    score: str  # "letter" or "likelihood"
+    template: str
+    option: str
+    normalise: str
+    rotations: int
+    sort: bool = False
+
+
+@dataclass(frozen=True)
+class Lora:
+    rank: int
+    alpha: float
+    dropout: float
+    modules: list[str] | None
+
+
+@dataclass(frozen=True)
 class Format:
     """How a reader sees a question. `order` spells d, q and o, with | where the first segment ends."""
 
@@ -18,6 +36,8 @@ class Format:
     order: str
     max_length: int
     highlight: bool
+    prompt: Prompt | None = None
+    lora: Lora | None = None
 
 
 @dataclass(frozen=True)
@@ -37,7 +57,9 @@ class Layout:
         ids, words = pair["input_ids"], np.flatnonzero(np.array(pair["special_tokens_mask"]) == 0)
         half = len(words) // 2
         between = ids[words[half - 1] + 1 : words[half]]
-        return cls(ids[: words[0]], between, between, ids[words[-1] + 1 :])
+        # For entailment, the question and the option make one hypothesis.
+        separator = [] if kind == "nli" else between
+        return cls(ids[: words[0]], separator, between, ids[words[-1] + 1 :])
 
     def arrange(self, order: str, parts: Mapping[str, np.ndarray]) -> tuple[np.ndarray, int, int]:
         """The tokens, the length of the first segment, and where the document begins."""

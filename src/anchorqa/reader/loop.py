@@ -54,7 +54,8 @@ class Training:
 
     def __post_init__(self) -> None:
         schedule = self.schedule
-        self.parameters: dict[str, Tensor] = dict(self.runner.reader.named_parameters())
+        named = self.runner.reader.named_parameters()
+        self.parameters: dict[str, Tensor] = {name: value for name, value in named if value.requires_grad}
         groups = [
             {
                 "params": [p for p in self.parameters.values() if p.ndim > 1],

@@ -12,22 +12,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from anchorqa.models.device import TOKENS, claim_device, uses_bf16
 from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import collate
 from anchorqa.reader.encode import Example
 from anchorqa.reader.encoder import EncoderReader
 from anchorqa.reader.gpt import GptReader
 from anchorqa.reader.layout import Format
+from anchorqa.reader.nli import NliReader
+from anchorqa.reader.prompted import PromptedReader
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.hardware import Hardware, claim_gpu, keep_freed_memory
+from anchorqa.runtime.hardware import Hardware
 from anchorqa.runtime.progress import Progress
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-READERS = {"encoder": EncoderReader, "gpt": GptReader}
-# Tokens in a micro-batch unless one is given. A CPU is fastest when activations stay in its cache.
-TOKENS = {"cpu": 2048, "cuda": 65536}
+READERS = {"encoder": EncoderReader, "gpt": GptReader, "nli": NliReader}
 # cuBLAS, cuDNN and the CPU's allocator raise a plain RuntimeError.
 _OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED|CPUAllocator")
 
@@ -39,21 +40,29 @@ class Runner:
     micro_batch: int
 
     @classmethod
-    def load(cls, folder: Path, form: Format, precision: str, hardware: Hardware, threads: int) -> "Runner":
-        torch.set_num_threads(threads)
-        keep_freed_memory()
+    def load(
+        cls,
+        folder: Path,
+        form: Format,
+        precision: str,
+        hardware: Hardware,
+        threads: int,
+        training: bool = True,
+    ) -> "Runner":
         if hardware.deterministic:
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True)
-        device = torch.device("cpu")
-        if torch.cuda.is_available():
-            device = torch.device("cuda", claim_gpu(torch.cuda.device_count()))
-            torch.cuda.set_device(device)
-        reader = READERS[form.kind](folder, form).to(device)
-        reader.speed_up(hardware.gradient_checkpointing, hardware.compile)
-        bf16 = precision == "bf16" or (precision == "auto" and has_bf16(device))
-        fitting = max(TOKENS[device.type] // (4 * form.max_length), 1)
-        return cls(reader, bf16, hardware.micro_batch or fitting)
+        device = claim_device(threads)
+        bf16 = uses_bf16(precision, device)
+        reader: Reader
+        if form.prompt:
+            reader = PromptedReader(folder, form, torch.bfloat16 if bf16 else torch.float32, training)
+        else:
+            reader = READERS[form.kind](folder, form)
+        reader.to(device).speed_up(hardware.gradient_checkpointing, hardware.compile)
+        # A prompt is shared by the options, and is seldom as long as it may be.
+        per_question = form.max_length // 2 if form.prompt and not training else 4 * form.max_length
+        return cls(reader, bf16, hardware.micro_batch or max(TOKENS[device.type] // per_question, 1))
 
     def describe(self) -> dict[str, str]:
         device = self.reader.device
@@ -106,9 +115,3 @@ class Runner:
                 if progress:
                     progress.advance(examples[index].tokens)
         return [scores[index] for index in range(len(examples))]
-
-
-def has_bf16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()

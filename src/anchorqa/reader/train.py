@@ -85,7 +85,7 @@ def main(
 ) -> None:
     torch.manual_seed(settings.schedule.seed)
     runner = Runner.load(start, settings.form, settings.precision, hardware, threads)
-    encoder = Encoder(runner.reader.tokenizer, settings.form)
+    encoder = runner.reader.encoder()
     examples, held_out = read_examples(encoder, settings, train, dev)
     training = Training(runner, examples, held_out, settings.schedule)
     log.info("Training on %s questions (%s, %s)", f"{len(examples):,}", *runner.describe().values())

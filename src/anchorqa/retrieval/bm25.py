@@ -1,6 +1,6 @@
 """Answers by retrieval alone, like the ARC paper's IR solver."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -20,20 +20,20 @@ def option_score(question: str, option: str, hits: Row, terms: Callable[[str], f
     return 0.0
 
 
-def main(questions: Path, hits: list[Path], java: Path, output: Path) -> None:
-    lucene = Lucene(java)
+def predict(questions: Iterable[Row], corpora: Sequence[Iterator[Row]], lucene: Lucene) -> Iterator[Row]:
+    """Each of `corpora` has a row of hits for each option in turn."""
     terms = cache(lambda text: frozenset(lucene.terms(text)))
+    for row in questions:
+        scores = [
+            max(option_score(row["question"], option, next(corpus), terms) for corpus in corpora)
+            for option in row["options"]
+        ]
+        yield {"id": row["id"], "scores": scores}
+
+
+def main(questions: Path, hits: list[Path], java: Path, output: Path) -> None:
     corpora = [read_rows(path, HITS) for path in hits]
-
-    def rows() -> Iterator[Row]:
-        for row in read_rows(questions, QUESTIONS):
-            scores = [
-                max(option_score(row["question"], option, next(corpus), terms) for corpus in corpora)
-                for option in row["options"]
-            ]
-            yield {"id": row["id"], "scores": scores}
-
-    write_rows(output, PREDICTIONS, rows())
+    write_rows(output, PREDICTIONS, predict(read_rows(questions, QUESTIONS), corpora, Lucene(java)))
 
 
 if __name__ == "__main__":

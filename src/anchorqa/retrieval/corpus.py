@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from anchorqa.retrieval.schema import SENTENCES
+from anchorqa.retrieval.splitting import split_sentences
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import write_rows
@@ -18,29 +19,57 @@ from anchorqa.sources.opening import plain_suffix, reading, source_files
 log = logging.getLogger(__name__)
 
 MAX_LINE = 1_000_000
+WRAPPED = 200
 DAMAGED = "with bytes that are not UTF-8"
 
 
 @dataclass(frozen=True)
 class Settings:
     members: list[str | None]
+    prose: bool = False
 
 
-def read_sentences(source: Path, member: str | None, counts: Counter[str]) -> Iterator[str]:
-    """A sentence for each line of text, or for each record of Pyserini's JSONL."""
+def read_sentences(
+    source: Path, member: str | None, counts: Counter[str], prose: bool = False
+) -> Iterator[str]:
+    """A sentence for each line of text, or for each record of Pyserini's JSONL. Prose is split."""
     for name, stream in source_files(source, member):
-        is_json = plain_suffix(name) in (".json", ".jsonl")
-        for place, line in _lines(stream, name):
-            sentence = _contents(line, place) if line and is_json else _unquote(line)
-            if "\ufffd" in sentence:
-                if not counts[DAMAGED]:
-                    log.warning(
-                        "%s is not UTF-8, and such bytes become \ufffd. Save your own files as UTF-8.", place
-                    )
-                counts[DAMAGED] += 1
+        texts = _texts(stream, name, counts)
+        if prose:
+            texts = (found for paragraph in _paragraphs(texts, name) for found in split_sentences(paragraph))
+        for sentence in texts:
             counts["sentences" if sentence else "dropped as blank"] += 1
             if sentence:
                 yield sentence
+
+
+def _is_json(name: str) -> bool:
+    return plain_suffix(name) in (".json", ".jsonl", ".ndjson")
+
+
+def _texts(stream: IO[bytes], name: str, counts: Counter[str]) -> Iterator[str]:
+    is_json = _is_json(name)
+    for place, line in _lines(stream, name):
+        text = _contents(line, place) if line and is_json else _unquote(line)
+        if "\ufffd" in text:
+            if not counts[DAMAGED]:
+                log.warning(
+                    "%s is not UTF-8, and such bytes become \ufffd. Save your own files as UTF-8.", place
+                )
+            counts[DAMAGED] += 1
+        yield text
+
+
+def _paragraphs(texts: Iterator[str], name: str) -> Iterator[str]:
+    """Join wrapped lines. A blank line ends a paragraph, and so does a line too long to have been wrapped."""
+    lines: list[str] = []
+    is_json = _is_json(name)
+    for text in texts:
+        lines += text.split()
+        if is_json or not 0 < len(text) <= WRAPPED or (len(lines) > 1000 and text.endswith(".")):
+            yield " ".join(lines)
+            lines = []
+    yield " ".join(lines)
 
 
 def _lines(stream: IO[bytes], name: str) -> Iterator[tuple[str, str]]:
@@ -80,7 +109,9 @@ def main(settings: Settings, files: list[Path], output: Path) -> None:
     def rows() -> Iterator[dict[str, str]]:
         for file, member in zip(files, settings.members, strict=True):
             before = counts["sentences"]
-            yield from ({"text": sentence} for sentence in read_sentences(file, member, counts))
+            yield from (
+                {"text": sentence} for sentence in read_sentences(file, member, counts, settings.prose)
+            )
             if counts["sentences"] == before:
                 raise UserError(f"{file} holds no sentences. Add some, or remove it from the corpus.")
 

@@ -15,11 +15,11 @@ def main(sentences: Path, java: Path, output: Path) -> None:
     table = open_table(sentences, SENTENCES)
     progress = Progress(f"Indexing {sentences}", "sentences", table.metadata.num_rows)
 
-    def texts() -> Iterator[str]:
+    def texts() -> Iterator[tuple[str, str | None]]:
         for group in range(table.num_row_groups):
-            column = table.read_row_group(group)["text"]
-            yield from column.to_pylist()
-            progress.advance(len(column))
+            rows = table.read_row_group(group)
+            yield from zip(rows["text"].to_pylist(), rows["title"].to_pylist(), strict=True)
+            progress.advance(len(rows))
 
     with atomic(output) as partial:
         Lucene(java).write_index(texts(), partial)

@@ -13,19 +13,18 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from anchorqa.retrieval.hits import Hits
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.provenance import record_library
 
 MIN_JAVA = 21
-FIELD = "contents"
+FIELD, TITLE = "contents", "title"
 
 # Words that frame a question. They are rare in a corpus of statements, so BM25 would prize them.
 QUESTION_WORDS = (
     "what which who whom whose when where why how do does did can could would should might may "
     "has have had were been being am i you your he she his her its we our them those from than"
 )
-
-Hits = tuple[list[int], list[float]]
 
 
 class Lucene:
@@ -38,19 +37,19 @@ class Lucene:
         stop_words = self.java("org.apache.lucene.analysis.CharArraySet").copy(self.analyzer.getStopwordSet())
         for word in QUESTION_WORDS.split():
             stop_words.add(word)
-        self._query_analyzer = english.newStemmingInstance("porter", stop_words)
+        self.query_analyzer = english.newStemmingInstance("porter", stop_words)
         self._analyze = self.java("io.anserini.analysis.AnalyzerUtils").analyze
 
     def terms(self, text: str) -> list[str]:
         """The stems of the words that are no stop words. No character has a meaning of its own."""
-        return self._analyze(self._query_analyzer, text).toArray()
+        return self._analyze(self.query_analyzer, text).toArray()
 
     def directory(self, path: Path) -> Any:
         file = self.java("java.io.File")(str(path))
         return self.java("org.apache.lucene.store.FSDirectory").open(file.toPath())
 
-    def write_index(self, sentences: Iterable[str], path: Path) -> None:
-        """Index `sentences` in Anserini's layout, with document numbers in their order."""
+    def write_index(self, sentences: Iterable[tuple[str, str | None]], path: Path) -> None:
+        """Index (text, title) pairs in Anserini's layout, with document numbers in their order."""
         config = self.java("org.apache.lucene.index.IndexWriterConfig")(self.analyzer)
         # Unlike the default policy, this one merges only neighbouring segments.
         config.setMergePolicy(self.java("org.apache.lucene.index.LogByteSizeMergePolicy")())
@@ -62,9 +61,13 @@ class Lucene:
         name = self.java("org.apache.lucene.document.StringField")("id", "", store.YES)
         sort_key = self.java("org.apache.lucene.document.BinaryDocValuesField")("id", as_bytes())
         document = self.java("org.apache.lucene.document.Document")()
-        for field in (contents, name, sort_key):
+        article = self.java("org.apache.lucene.document.StringField")(TITLE, "", store.NO)
+        for field in (contents, name, sort_key, article):
             document.add(field)
-        for row, sentence in enumerate(sentences):
+        last_title = None
+        for row, (sentence, title) in enumerate(sentences):
+            if title != last_title:
+                article.setStringValue((last_title := title) or "")
             contents.setStringValue(sentence)
             name.setStringValue(f"{row:010}")
             sort_key.setBytesValue(b"%010d" % row)
@@ -77,7 +80,7 @@ class Searcher:
     """BM25 over one index. Of sentences with equal scores, the earlier comes first."""
 
     def __init__(self, lucene: Lucene, index: Path, k1: float, b: float):
-        java = lucene.java
+        java = self._java = lucene.java
         reader = java("org.apache.lucene.index.DirectoryReader").open(lucene.directory(index))
         signature = "(Lorg/apache/lucene/index/IndexReader;)V"
         self._searcher = java("org.apache.lucene.search.IndexSearcher")(reader, signature=signature)
@@ -86,19 +89,34 @@ class Searcher:
         self._whitespace = java("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
         self._json = java("com.fasterxml.jackson.databind.ObjectMapper")()
 
-    def search(self, terms: Sequence[str], k: int) -> Hits:
-        """The rows and scores of the best `k` sentences. A term weighs as often as it is given."""
+    def query(self, terms: Sequence[str], titles: Sequence[str] | None = None) -> Any:
+        """A term weighs as often as it is given. `titles` confines the query to those articles."""
         query = self._generator.buildQuery(FIELD, self._whitespace, " ".join(terms))
+        return query if titles is None else self._within(query, titles)
+
+    def search(self, query: Any, k: int) -> Hits:
+        """The rows and scores of the best `k` sentences."""
         # One string crosses from Java far faster than two attributes of each hit.
         found = json.loads(self._json.writeValueAsString(self._searcher.search(query, k)))["scoreDocs"]
         return [hit["doc"] for hit in found], [hit["score"] for hit in found]
 
-    def search_all(self, queries: Sequence[Sequence[str]], k: int, threads: int) -> list[Hits]:
+    def _within(self, query: Any, titles: Sequence[str]) -> Any:
+        java = self._java
+        names = java("java.util.ArrayList")()
+        for title in titles:
+            names.add(java("org.apache.lucene.util.BytesRef")(title.encode()))
+        occur = java("org.apache.lucene.search.BooleanClause$Occur")
+        builder = java("org.apache.lucene.search.BooleanQuery$Builder")()
+        builder.add(java("org.apache.lucene.search.TermInSetQuery")(TITLE, names), occur.FILTER)
+        return builder.add(query, occur.MUST).build()
+
+    def search_all(self, queries: Sequence[Any], k: int, threads: int) -> list[Hits]:
+        """Build `queries` on one thread: pyjnius crashes if two call one method on different objects."""
         import jnius
 
         def search_share(first: int) -> list[Hits]:
             try:
-                return [self.search(terms, k) for terms in queries[first::threads]]
+                return [self.search(query, k) for query in queries[first::threads]]
             finally:
                 jnius.detach()
 
@@ -112,7 +130,7 @@ def _start(java_home: Path, memory_mb: int) -> Any:
     import jnius_config
 
     if not jnius_config.vm_running:
-        _check_version(java_home)
+        check_java(java_home)
         os.environ["JAVA_HOME"] = str(java_home.absolute())
         jnius_config.add_options(f"-Xmx{memory_mb}m", "-XX:+UseSerialGC", "-Djava.awt.headless=true")
     from pyserini.pyclass import autoclass
@@ -123,7 +141,8 @@ def _start(java_home: Path, memory_mb: int) -> Any:
     return autoclass
 
 
-def _check_version(java_home: Path) -> None:
+def check_java(java_home: Path) -> int:
+    """Its major version, if that will do."""
     release = java_home / "release"
     found = re.search(r'JAVA_VERSION="(\d+)', release.read_text()) if release.is_file() else None
     if not found or int(found[1]) < MIN_JAVA:
@@ -132,3 +151,4 @@ def _check_version(java_home: Path) -> None:
             f"{java_home.resolve()} holds {holds}, and Pyserini needs {MIN_JAVA} or later. "
             f"Correct java_home, or set it to null to have one fetched."
         )
+    return int(found[1])

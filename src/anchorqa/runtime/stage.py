@@ -7,15 +7,14 @@ import inspect
 import json
 import logging
 import os
-import resource
 import sys
-import time
 import types
 import typing
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from anchorqa.runtime.costs import measuring
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.provenance import begin_job
 
@@ -33,18 +32,20 @@ def run(main: Callable[..., None]) -> None:
     args = vars(_parser(main, hints).parse_args())
     settings = json.loads(args["settings"])
     spec = sys.modules[main.__module__].__spec__
-    begin_job(spec.name if spec else main.__module__, settings, args["code"])
+    stage = spec.name if spec else main.__module__
+    begin_job(stage, settings, args["code"])
     _start_logging(args["log"])
     args["threads"] = min(args["threads"], available_cpus())
     if "settings" in parameters:
         args["settings"] = build(hints["settings"], settings)
-    started = time.monotonic()
+    given = {name: args[name] for name in parameters}
+    values = [item for value in given.values() for item in (value if isinstance(value, list) else [value])]
     try:
-        main(**{name: args[name] for name in parameters})
+        with measuring(stage, (value for value in values if isinstance(value, Path)), args["log"]):
+            main(**given)
     except Exception as error:
         _report(error)
         sys.exit(1)
-    log.debug("Took %.1f s and %d MB", time.monotonic() - started, _peak_memory_mb())
 
 
 def available_cpus() -> int:
@@ -111,12 +112,12 @@ def _start_logging(file: Path | None) -> None:
 def _report(error: Exception) -> None:
     if isinstance(error, UserError):
         log.error("Error: %s", error)
-    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    elif _is_full_disk(error):
         log.error("Error: the disk that holds %s is full. Free some space and run again.", Path.cwd())
     else:
         log.exception("The stage failed unexpectedly.")
 
 
-def _peak_memory_mb() -> int:
-    peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return peak // (2**20 if sys.platform == "darwin" else 2**10)
+def _is_full_disk(error: Exception) -> bool:
+    # Lucene, DuckDB and safetensors raise errors of their own, which quote the system's.
+    return any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))

@@ -42,9 +42,9 @@ def download(
         except requests.RequestException as error:
             failures = 1 if _size(partial) > before else failures + 1
             if failures == ATTEMPTS or not _is_transient(error, started=before > 0):
-                raise UserError(f"could not download {url}: {_cause(error)}.") from None
+                raise UserError(f"could not download {url}: {cause_of(error)}.") from None
             wait = _retry_after(error) or pause * 2 ** (failures - 1)
-            log.warning("%s: %s. Trying again in %.0f s.", url, _cause(error), wait)
+            log.warning("%s: %s. Trying again in %.0f s.", url, cause_of(error), wait)
             time.sleep(wait)
     validator.unlink(missing_ok=True)
     if sha256 and (found := sha256_of(partial)) != sha256:
@@ -88,7 +88,7 @@ def _is_transient(error: requests.RequestException, started: bool) -> bool:
     return started or not _is_unreachable(error)
 
 
-def _cause(error: requests.RequestException) -> str:
+def cause_of(error: requests.RequestException) -> str:
     if error.response is not None:
         return f"the server answered {error.response.status_code} {error.response.reason}"
     return "the host cannot be reached" if _is_unreachable(error) else "the transfer broke off"

@@ -51,6 +51,11 @@ def highlights(row: Row, words: dict[str, list[Word]]) -> list[list[list[int]]]:
     return spans
 
 
+def highlighted(nlp: Language, rows: list[Row]) -> list[Row]:
+    words = content_words(nlp, (text for row in rows for text in texts_of(row)))
+    return [row | {"highlights": highlights(row, words)} for row in rows]
+
+
 def main(contexts: Path, spacy_model: Path, output: Path) -> None:
     nlp = spacy.load(spacy_model, exclude=["parser", "ner", "lemmatizer", "attribute_ruler", "senter"])
     table = open_table(contexts, QUESTIONS)
@@ -59,8 +64,7 @@ def main(contexts: Path, spacy_model: Path, output: Path) -> None:
     def rows() -> Iterator[Row]:
         remaining = read_rows(contexts, QUESTIONS)
         while chunk := list(islice(remaining, _CHUNK)):
-            words = content_words(nlp, (text for row in chunk for text in texts_of(row)))
-            yield from (row | {"highlights": highlights(row, words)} for row in chunk)
+            yield from highlighted(nlp, chunk)
             progress.advance(len(chunk))
 
     schema = table.schema_arrow.append(HIGHLIGHTS).with_metadata(QUESTIONS.metadata)

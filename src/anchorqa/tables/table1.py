@@ -12,7 +12,7 @@ from anchorqa.evaluation.intervals import paired_interval
 from anchorqa.evaluation.members import Member
 from anchorqa.evaluation.scoring import keyed_credits
 from anchorqa.runtime.stage import run
-from anchorqa.tables.render import Table, beside_paper
+from anchorqa.tables.render import NAMES, Table, beside_paper
 
 COLUMNS = ("Reader", "+ linking", "+ linking + pooled", "Ensemble")
 STEPS = ("Gain from linking", "Gain from pooling")
@@ -23,7 +23,6 @@ PAPER = {
     "arc_challenge": (40.7, 44.1, 46.1, 51.8, 53.8),
     "openbookqa": (55.2, 64.8, 67.0, 68.0, 69.6),
 }
-NAMES = {"arc_easy": "ARC-Easy", "arc_challenge": "ARC-Challenge", "openbookqa": "OpenBookQA"}
 
 Record = dict[str, Any]
 

@@ -1,0 +1,125 @@
+# Dense retrieval and reranking, and the joining of any stage's shards.
+from anchorqa.plan.models import model_folder, model_inputs
+from anchorqa.plan.shards import parts
+from anchorqa.runtime.hardware import count_gpus
+
+# A GPU job leaves cores for the jobs on the other GPUs.
+MODEL_THREADS = 2 if count_gpus() else 16
+
+
+localrules:
+    gather,
+
+
+rule embed:
+    input:
+        unpack(lambda w: model_inputs(model_folder(retrieval.dense(w)))),
+        sentences="results/corpora/{corpus}/sentences.parquet",
+    output:
+        "results/corpora/{corpus}/vectors/{encoder}/vectors{shard}.parquet",
+    log:
+        "logs/corpora/{corpus}/vectors/{encoder}/vectors{shard}.log",
+    conda:
+        ENV
+    threads: MODEL_THREADS
+    resources:
+        gpu=1,
+        mem_mb=growing(4000),
+        runtime=growing(60),
+    params:
+        settings=retrieval.embed_settings,
+        code=code("retrieval.embed"),
+    shell:
+        stage(
+            "retrieval.embed",
+            "--model {input.model:q} --sentences {input.sentences:q} --shard {wildcards.shard} --output {output:q}",
+        )
+
+
+rule dense_index:
+    input:
+        retrieval.vectors,
+    output:
+        directory("results/corpora/{corpus}/dense/{encoder}"),
+    log:
+        "logs/corpora/{corpus}/dense/{encoder}.log",
+    conda:
+        ENV
+    threads: 16
+    resources:
+        mem_mb=growing(4000),
+        runtime=growing(120),
+    params:
+        settings=lambda w: settings(factory=retrieval.dense(w).index),
+        code=code("retrieval.dense_index"),
+    shell:
+        stage("retrieval.dense_index", "--shards {input:q} --output {output:q}")
+
+
+rule dense_search:
+    input:
+        unpack(retrieval.dense_inputs),
+        questions="results/questions/{dataset}/{split}.parquet",
+        sentences="results/corpora/{corpus}/sentences.parquet",
+    output:
+        r"results/hits/{corpus}/dense/{encoder}/top{depth,\d+}/{dataset}/{split}.parquet",
+    log:
+        "logs/hits/{corpus}/dense/{encoder}/top{depth}/{dataset}/{split}.log",
+    conda:
+        ENV
+    threads: MODEL_THREADS
+    resources:
+        gpu=1,
+        mem_mb=growing(4000),
+        runtime=growing(60),
+    params:
+        settings=retrieval.dense_settings,
+        code=code("retrieval.dense_search"),
+    shell:
+        stage(
+            "retrieval.dense_search",
+            "--model {input.model:q} --questions {input.questions:q} --sentences {input.sentences:q}",
+            "--index {input.index_dir:q} --output {output:q}",
+        )
+
+
+rule rerank:
+    input:
+        unpack(retrieval.rerank_inputs),
+        questions="results/questions/{dataset}/{split}.parquet",
+    output:
+        "results/reranked/{run}/{dataset}/{split}{shard}.parquet",
+    log:
+        "logs/reranked/{run}/{dataset}/{split}{shard}.log",
+    conda:
+        ENV
+    threads: MODEL_THREADS
+    resources:
+        gpu=1,
+        mem_mb=growing(4000),
+        runtime=growing(60),
+    params:
+        settings=retrieval.rerank_settings,
+        code=code("retrieval.rerank"),
+    shell:
+        stage(
+            "retrieval.rerank",
+            "--model {input.model:q} --questions {input.questions:q} --hits {input.hits:q}",
+            "--shard {wildcards.shard} --output {output:q}",
+        )
+
+
+rule gather:
+    input:
+        lambda w: parts(f"results/{w.table}", int(w.shards)),
+    output:
+        r"results/{table,(predictions|reranked)/.+}.of{shards,\d+}.parquet",
+    log:
+        "logs/{table}.of{shards}.log",
+    conda:
+        ENV
+    params:
+        settings=no_settings,
+        code="none",
+    shell:
+        stage("runtime.shards", "--shards {input:q} --output {output:q}")

@@ -1,0 +1,26 @@
+TEMPLATES = HOME / "workflow" / "report"
+
+
+localrules:
+    report_page,
+
+
+rule report_page:
+    input:
+        ensemble=multiext("results/ensemble/{dev}{name}", ".json", ".parquet"),
+        templates=multiext(str(TEMPLATES / "page"), ".html", ".css", ".js"),
+    output:
+        report("results/report/{dev}{name}.html", caption=str(TEMPLATES / "caption.rst"), category="Reports"),
+    log:
+        "logs/report/{dev}{name}.log",
+    conda:
+        ENV
+    params:
+        settings=lambda w: settings(name=w.dev + w.name),
+        code=code("report.page"),
+        templates=Untracked(str(TEMPLATES)),
+    shell:
+        stage(
+            "report.page",
+            "--results results --logs logs --templates {params.templates:q} --output {output:q}",
+        )

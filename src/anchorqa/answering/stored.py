@@ -1,0 +1,80 @@
+"""What a finished run stored about its questions, as `anchorqa explain` and the report show it."""
+
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+
+from anchorqa.answering.finished import Finished, Record
+from anchorqa.config.base import suggest
+from anchorqa.evaluation.schema import ANSWERS
+from anchorqa.evaluation.scoring import Scores
+from anchorqa.linking.schema import LINKS
+from anchorqa.questions.schema import QUESTIONS
+from anchorqa.reader.encode import Encoder
+from anchorqa.reader.layout import Format
+from anchorqa.reader.prompts import PromptEncoder
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.stage import build
+from anchorqa.runtime.tables import Row, read_rows, read_table
+
+
+class Stored:
+    """All of the run's questions, or `only` the one with that id."""
+
+    def __init__(self, run: Finished, only: str | None = None):
+        self.run = run
+        answers = run.path(run.target.removesuffix(".json") + ".parquet")
+        ids = read_table(answers, ANSWERS, ["id"])["id"].to_pylist()
+        if only is not None and only not in ids:
+            advice = suggest(only, ids) if len(ids) <= 10 else f"Its ids look like '{ids[0]}'."
+            other = "" if run.name.startswith("dev/") else f" For a dev question, name dev/{run.name}."
+            raise UserError(f"{run.name} has no question '{only}'. {advice}{other}")
+        self._rows = None if only is None else [ids.index(only)]
+        asked = read_rows(run.path(run.recipe["questions"]), QUESTIONS, only=self._rows)
+        self.questions = self._current(list(asked), ids if only is None else [only])
+        self.answers = list(read_rows(answers, ANSWERS, only=self._rows))
+
+    def member_scores(self, number: int) -> Scores:
+        return [np.array(row["member_scores"][number]) for row in self.answers]
+
+    @cached_property
+    def candidates(self) -> dict[str, dict[str, list[Row]]]:
+        """The rows of each table of links, by question."""
+        linkers = (entry["linker"] for entry in self.run.recipe["evidence"].values())
+        found: dict[str, dict[str, list[Row]]] = {}
+        wanted = {row["id"] for row in self.questions}
+        for path in dict.fromkeys(linker["links"] for linker in linkers if linker):
+            found[path] = defaultdict(list)
+            for row in read_rows(self.run.path(path), LINKS):
+                if row["id"] in wanted:
+                    found[path][row["id"]].append(row)
+        return found
+
+    def links(self, question: str) -> list[Row]:
+        """The links that were made in a question, without repeats."""
+        rows = (row for table in self.candidates.values() for row in table[question] if row["linked"])
+        return list({(row["option"], row["start"], row["title"]): row for row in rows}.values())
+
+    def contexts(self, member: Record) -> list[Row]:
+        rows = read_rows(self.run.path(member["contexts"]), QUESTIONS, only=self._rows)
+        return self._current(list(rows), [row["id"] for row in self.questions])
+
+    def encoder(self, member: Record) -> Encoder:
+        """The member's tokenizer and budget, without its weights."""
+        from transformers import AutoTokenizer
+
+        tokenizer = AutoTokenizer.from_pretrained(
+            self.run.path(member["checkpoint"]), trust_remote_code=False
+        )
+        form = build(Format, member["settings"]["form"])
+        return (PromptEncoder if form.prompt else Encoder)(tokenizer, form)
+
+    def _current(self, rows: list[Row], ids: list[str]) -> list[Row]:
+        if [row["id"] for row in rows] != ids:
+            raise UserError(f"the questions have changed since {self.run.target} was made. Make it again.")
+        return rows
+
+
+def member_label(member: Record) -> str:
+    return member["reader"] + (f", seed {member['seed']}" if member["trained_on"] else "")

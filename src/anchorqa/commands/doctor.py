@@ -1,0 +1,140 @@
+"""`anchorqa doctor`: what a run would need, whether it is there, and how to mend it."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import requests
+
+from anchorqa.config.base import Source
+from anchorqa.config.schema import Config, dotted, walk
+from anchorqa.installation import home
+from anchorqa.linking.phrases import load_parser
+from anchorqa.plan.models import WithModel, model_folder
+from anchorqa.plan.sources import JAVA, SPACY_MODEL, Sources
+from anchorqa.retrieval.lucene import check_java
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.hardware import count_gpus
+from anchorqa.sources.checksum import sha256_of
+from anchorqa.sources.download import USER_AGENT, cause_of
+from anchorqa.sources.opening import reading, source_files
+
+NEEDED_GB = 6  # by the default config
+FETCHED = "not here yet; the first run fetches it"
+
+
+class Finding(NamedTuple):
+    subject: str
+    is_sound: bool
+    text: str
+
+
+def examine(config: Config, offline: bool) -> Iterator[Finding]:
+    """Check the run in the working directory. `offline` asks no server."""
+    checks: dict[str, Callable[[], str]] = {
+        "Java": partial(_java, config),
+        "spaCy's model": partial(_spacy, config),
+        "GPU": _gpu,
+        "Disk": _disk,
+    }
+    sources, uses = Sources(config, home()), dict[str, list[tuple[str, Source]]]()
+    for place, entry in walk(config):
+        if isinstance(entry, Source):
+            uses.setdefault(entry.location, []).append((dotted(place), entry))
+        elif isinstance(entry, WithModel) and getattr(entry, "kind", None) != "bm25":
+            checks.setdefault(entry.model, partial(_model, entry, dotted(place), offline))
+    checks |= {location: partial(_source, sources, found, offline) for location, found in uses.items()}
+    with ThreadPoolExecutor(8) as pool:
+        yield from pool.map(_finding, checks, checks.values())
+
+
+def _finding(subject: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, True, check())
+    except UserError as error:
+        return Finding(subject, False, str(error))
+
+
+def _java(config: Config) -> str:
+    folder = Path(config.java_home or f"{JAVA}/home").expanduser()
+    if not config.java_home and not folder.exists():
+        return f"{FETCHED} from conda-forge. With no network, set java_home"
+    return f"version {check_java(folder)} in {folder}"
+
+
+def _spacy(config: Config) -> str:
+    folder = Path(config.spacy_model or SPACY_MODEL).expanduser()
+    if not config.spacy_model and not folder.exists():
+        return f"{FETCHED} from conda-forge. With no network, set spacy_model"
+    return f"{load_parser(folder).meta['name']} in {folder}"
+
+
+def _gpu() -> str:
+    if not count_gpus():
+        return "none, so readers run on the CPU"
+    import torch
+
+    if not torch.cuda.is_available():
+        raise UserError(
+            f"nvidia-smi lists a GPU, but torch {torch.__version__} cannot use it. "
+            f"Install a build of torch for your driver's CUDA version."
+        )
+    return ", ".join(map(torch.cuda.get_device_name, range(torch.cuda.device_count())))
+
+
+def _disk() -> str:
+    free = shutil.disk_usage(Path()).free / 10**9
+    if free < NEEDED_GB:
+        raise UserError(
+            f"{free:.1f} GB are free, and the default run takes about {NEEDED_GB}. "
+            f"Free some, or run elsewhere with --directory."
+        )
+    return f"{free:,.0f} GB free"
+
+
+def _model(entry: WithModel, key: str, offline: bool) -> str:
+    folder = model_folder(entry)
+    if Path(folder, "config.json").is_file():
+        return f"in {folder}"
+    advice = f"Set {key}.model to a Hub id or a model's folder."
+    if not folder.startswith("resources/models/"):
+        raise UserError(f"{folder} holds no config.json. {advice}")
+    if not offline:
+        from huggingface_hub import HfApi
+
+        try:
+            HfApi().model_info(entry.model, revision=entry.revision, timeout=10)
+        except Exception as error:  # the Hub's errors and its HTTP client's share no base class
+            raise UserError(f"the Hub does not give it ({type(error).__name__}). {advice}") from None
+    return FETCHED
+
+
+def _source(sources: Sources, uses: list[tuple[str, Source]], offline: bool) -> str:
+    source, keys = uses[0][1], ", ".join(key for key, _ in uses)
+    path = sources.path(source)
+    if not path.exists() and not source.is_url:
+        raise UserError(f"{path.absolute()} does not exist. Correct {keys}, or data_dir.")
+    if not path.exists():
+        if not offline:
+            _ask_server(source.location, keys)
+        return FETCHED
+    for key, use in uses:
+        if use.sha256 and use.sha256 != sha256_of(path):
+            raise UserError(f"{path} has another SHA-256. Fetch it again, or correct {key}.sha256.")
+        for name, stream in source_files(path, use.member):
+            with reading(name):
+                stream.read(1)
+            break
+    return "opens"
+
+
+def _ask_server(url: str, keys: str) -> None:
+    try:
+        # Not HEAD, which some servers refuse. The body is never read.
+        with requests.get(url, headers={"User-Agent": USER_AGENT}, stream=True, timeout=10) as response:
+            response.raise_for_status()
+    except requests.RequestException as error:
+        raise UserError(f"{cause_of(error)}. Set {keys} to a local copy or another address.") from None

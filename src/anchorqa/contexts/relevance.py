@@ -1,0 +1,56 @@
+"""Finds the sentences of an option's abstracts that bear on the question."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from anchorqa.retrieval.splitting import split_sentences
+
+
+class Excerpt(NamedTuple):
+    text: str
+    use: float  # the score of its best sentence
+
+
+@lru_cache(maxsize=100_000)
+def stems(text: str) -> frozenset[str]:
+    # gensim takes a second to import, which contexts without abstracts need not wait for.
+    from gensim.parsing.porter import PorterStemmer
+    from gensim.parsing.preprocessing import STOPWORDS
+
+    words = (word for word in re.findall(r"\w+", text.lower()) if word not in STOPWORDS)
+    return frozenset(map(PorterStemmer().stem, words))
+
+
+def excerpts(
+    abstracts: Mapping[str, str], question: str, option: str, limit: int | None
+) -> dict[str, Excerpt]:
+    """Each abstract cut to its best `limit` sentences, which keep their order.
+
+    A shared word weighs less the more of these sentences have it, as an article's own name does. A sentence
+    counts double if it joins the question to the option.
+    """
+    split = {
+        title: [found for paragraph in text.split("\n") for found in split_sentences(paragraph)]
+        for title, text in abstracts.items()
+    }
+    total = sum(map(len, split.values()))
+    frequency = Counter(stem for sentences in split.values() for found in sentences for stem in stems(found))
+
+    def score(sentence: str) -> float:
+        asked, offered = (
+            math.fsum(math.log(1 + total / frequency[stem]) for stem in stems(sentence) & words)
+            for words in (stems(question), stems(option) - stems(question))
+        )
+        return (asked + offered) * (2 if asked and offered else 1)
+
+    found = {}
+    for title, sentences in split.items():
+        scores = [score(sentence) for sentence in sentences]
+        best = sorted(range(len(sentences)), key=lambda index: -scores[index])[:limit]
+        text = abstracts[title] if limit is None else " ".join(sentences[index] for index in sorted(best))
+        found[title] = Excerpt(text, max(scores, default=0.0))
+    return found

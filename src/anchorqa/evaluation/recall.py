@@ -1,0 +1,74 @@
+"""Scores evidence without a reader: how often the right option's ranking holds the question's gold fact.
+
+No other stage opens the file of gold facts.
+"""
+
+import logging
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from anchorqa.evaluation.intervals import wilson
+from anchorqa.questions.read import read_records
+from anchorqa.questions.schema import QUESTIONS
+from anchorqa.retrieval.fusion import Ranking, read_rankings
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.files import write_json
+from anchorqa.runtime.stage import run
+from anchorqa.runtime.tables import read_rows
+
+log = logging.getLogger(__name__)
+
+DEPTHS = (1, 5, 10)
+
+
+@dataclass(frozen=True)
+class Settings:
+    corpora: list[str]
+    member: str | None
+
+
+def read_facts(source: Path, member: str | None) -> dict[str, str]:
+    facts = {}
+    for place, record in read_records(source, member):
+        if not isinstance(record, dict) or "id" not in record or not isinstance(record.get("fact1"), str):
+            raise UserError(f'{place}: expected a record such as {{"id": "q1", "fact1": "ice melts"}}.')
+        facts[str(record["id"]).strip()] = record["fact1"]
+    return facts
+
+
+def holds(ranking: Ranking, fact: str) -> bool:
+    """Whether a sentence is the fact, but for case and punctuation."""
+    return _words(fact) in (_words(sentence) for _, sentence in ranking)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def main(
+    settings: Settings, questions: Path, facts: Path, hits: list[Path], reranked: Path | None, output: Path
+) -> None:
+    gold = read_facts(facts, settings.member)
+    rankings = read_rankings(settings.corpora, hits, reranked, max(DEPTHS))
+    cases = []
+    for row in read_rows(questions, QUESTIONS):
+        own = {label: next(rankings) for label in row["labels"]}
+        if row["answer"] and row["id"] in gold:
+            cases.append((own[row["answer"]], gold[row["id"]]))
+    if not cases:
+        raise UserError(
+            f"no id in {facts} is that of an answered question in {questions}. Correct gold_facts."
+        )
+    found = {depth: sum(holds(ranking[:depth], fact) for ranking, fact in cases) for depth in DEPTHS}
+    recall = {depth: {"recall": n / len(cases), "ci95": wilson(n, len(cases))} for depth, n in found.items()}
+    write_json(
+        output, {"questions": len(cases), "corpora": sorted(set(settings.corpora)), "at": recall}, version=1
+    )
+    log.info(
+        "Gold facts found: %s", ", ".join(f"{n / len(cases):.1%} at {depth}" for depth, n in found.items())
+    )
+
+
+if __name__ == "__main__":
+    run(main)

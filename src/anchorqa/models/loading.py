@@ -1,0 +1,61 @@
+"""Opens a transformers model from a folder, with no pickle and none of the model's own code."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+import transformers
+from torch import Tensor, nn
+
+from anchorqa.runtime.errors import UserError
+
+SAFE = {"local_files_only": True, "trust_remote_code": False}
+
+
+class Loaded(NamedTuple):
+    tokenizer: Any
+    model: Any
+    untrained: list[str]  # weights that the folder lacked, and that were drawn at random
+
+
+def load(folder: Path, auto_class: Any, role: str, dtype: torch.dtype = torch.float32) -> Loaded:
+    """`role` says in a message what the model was meant to be."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **SAFE)
+        model, report = auto_class.from_pretrained(
+            folder,
+            dtype=dtype,
+            use_safetensors=True,
+            ignore_mismatched_sizes=True,
+            output_loading_info=True,
+            **SAFE,
+        )
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"{folder} does not open as {role}: {str(error).splitlines()[0]} "
+            f"Name a model of that sort, with safetensors weights."
+        ) from None
+    missing = [*report["missing_keys"], *(entry[0] for entry in report["mismatched_keys"])]
+    return Loaded(tokenizer, model, sorted(missing))
+
+
+def positions(model: Any) -> float:
+    """The most tokens that the model reads."""
+    limit = getattr(model.config, "max_position_embeddings", None) or -1
+    # RoBERTa's positions start after its padding index.
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    skipped = getattr(table, "padding_idx", None)
+    return float("inf") if limit < 0 else limit - (0 if skipped is None else skipped + 1)
+
+
+def score_in_full_precision(head: nn.Linear) -> None:
+    """Keep `head` out of autocast: logits with 8 bits of precision would often tie."""
+
+    def again(_: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> Tensor:
+        bias = None if head.bias is None else head.bias.float()
+        with torch.autocast(output.device.type, enabled=False):
+            return nn.functional.linear(inputs[0].float(), head.weight.float(), bias)
+
+    head.register_forward_hook(again)

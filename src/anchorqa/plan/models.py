@@ -1,0 +1,41 @@
+"""Where each model that the config names lies on disk."""
+
+from pathlib import Path
+
+from anchorqa.config.evidence import Dense, Rerank
+from anchorqa.config.readers import Reader
+from anchorqa.config.schema import Config, walk
+from anchorqa.plan.job import lookup, refuse, settings
+from anchorqa.plan.sources import safe_name
+
+WithModel = Reader | Dense | Rerank
+
+
+def model_folder(entry: WithModel) -> str:
+    folder = Path(entry.model).expanduser()
+    if folder.is_dir() or folder.is_absolute() or entry.model.startswith("."):
+        return str(folder)
+    revision = f"--{safe_name(entry.revision)}" if entry.revision else ""
+    return f"resources/models/{safe_name(entry.model.replace('/', '--'))}{revision}"
+
+
+def model_label(entry: WithModel) -> str:
+    return safe_name(Path(entry.model).name)
+
+
+def model_settings(config: Config, name: str) -> str:
+    """What to fetch into resources/models/`name`."""
+    entries = {
+        Path(model_folder(entry)).name: entry for _, entry in walk(config) if isinstance(entry, WithModel)
+    }
+    entry = lookup(entries, name, "The config's models")
+    return settings(model=entry.model, revision=entry.revision)
+
+
+def model_inputs(start: str) -> dict[str, str | list[str]]:
+    """A checkpoint, a fetched model, or a user's folder with its files, whose edits count too."""
+    if start.startswith(("results/checkpoints/", "resources/models/")):
+        return {"model": start}
+    if not (Path(start) / "config.json").is_file():
+        refuse(f"{Path(start).absolute()} holds no config.json. Set 'model' to a Hub id or a model's folder.")
+    return {"model": start, "files": sorted(str(file) for file in Path(start).iterdir() if file.is_file())}

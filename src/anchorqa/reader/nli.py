@@ -1,0 +1,36 @@
+"""An NLI model as a reader: how surely an option's evidence entails the question with that option."""
+
+from pathlib import Path
+
+from torch import Tensor, nn
+from transformers import AutoModelForSequenceClassification
+
+from anchorqa.models.loading import score_in_full_precision
+from anchorqa.reader.base import Reader
+from anchorqa.reader.batches import Batch
+from anchorqa.reader.layout import Format
+from anchorqa.runtime.errors import UserError
+
+
+class NliReader(Reader):
+    def __init__(self, folder: Path, form: Format):
+        super().__init__(folder, AutoModelForSequenceClassification, form)
+        labels = self.model.config.id2label
+        found = [int(index) for index, name in labels.items() if name.lower().startswith("entail")]
+        if len(found) != 1:
+            raise UserError(
+                f"{folder} has no label for entailment among {', '.join(labels.values())}. Name an NLI model."
+            )
+        self.entailment = found[0]
+        self.others = [index for index in range(len(labels)) if index != self.entailment]
+        for module in self.model.modules():
+            if isinstance(module, nn.Linear) and module.out_features == len(labels):
+                score_in_full_precision(module)
+
+    def forward(self, batch: Batch, with_lm: bool = False) -> tuple[Tensor, None]:
+        """The log odds of entailment."""
+        inputs = {"input_ids": batch.ids, "attention_mask": batch.mask}
+        if getattr(self.model.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = batch.segments
+        logits = self.model(**inputs).logits
+        return logits[:, self.entailment] - logits[:, self.others].logsumexp(1), None

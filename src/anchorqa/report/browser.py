@@ -1,0 +1,89 @@
+"""The data of the question browser. Each text is stored once, and named by its number."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from anchorqa.answering.finished import Record
+from anchorqa.answering.stored import Stored, member_label
+from anchorqa.answering.voting import vote, voters
+from anchorqa.evaluation.scoring import chosen, credits
+from anchorqa.runtime.tables import Row
+
+# Of what the budget cut, the page holds the start. `anchorqa explain` lists every piece.
+CUT_PIECES, CUT_CHARACTERS = 2, 200
+
+
+class Texts(dict[str, int]):
+    def __missing__(self, text: str) -> int:
+        self[text] = len(self)
+        return self[text]
+
+
+def linking_effects(stored: Stored) -> np.ndarray | None:
+    """Each question's credit from the members that link, less that from the readers that do not."""
+    run = stored.run
+    links = {name: bool(entry["linker"]) for name, entry in run.recipe["evidence"].items()}
+    earned = []
+    for wanted in (True, False):
+        group = [number for number, member in voters(run).items() if links.get(member["evidence"]) is wanted]
+        if not group:
+            return None
+        scores = vote(run.summary, {number: stored.member_scores(number) for number in group})
+        earned.append(credits(scores, stored.questions))
+    return np.nan_to_num(earned[0] - earned[1])
+
+
+def browser_data(stored: Stored) -> Record:
+    texts, effects = Texts(), linking_effects(stored)
+    # One view for each evidence, through the first member that reads it.
+    shown = {member["evidence"]: member for member in reversed(stored.run.members) if member["evidence"]}
+    views = [_view(stored, member, texts) for member in reversed(shown.values())]
+    questions = [
+        _question(stored, row, answer) | {"linking": 0 if effects is None else int(np.sign(effects[index]))}
+        for index, (row, answer) in enumerate(zip(stored.questions, stored.answers, strict=True))
+    ]
+    return {
+        "members": [member_label(member) for member in stored.run.members],
+        "comparesLinking": effects is not None,
+        "questions": questions,
+        "views": views,
+        "texts": list(texts),
+    }
+
+
+def _question(stored: Stored, row: Row, answer: Row) -> Record:
+    keys = ("option", "start", "end", "title")
+    return {
+        **{key: row[key] for key in ("id", "question", "options", "labels", "answer")},
+        "prediction": answer["prediction"],
+        "credit": answer["credit"],
+        "probabilities": softmax(answer["scores"]).round(3).tolist(),
+        "votes": [";".join(chosen(np.array(own), row["labels"])) for own in answer["member_scores"]],
+        "links": [{key: link[key] for key in keys} for link in stored.links(row["id"])],
+    }
+
+
+def _view(stored: Stored, member: Record, texts: Texts) -> Record:
+    is_shared = member["settings"]["form"]["prompt"] is not None
+    readings = stored.encoder(member).readings(stored.contexts(member))
+    return {
+        "reader": member["reader"],
+        "shared": is_shared,
+        "documents": [
+            [_document(pieces, texts) for pieces in own[: 1 if is_shared else None]] for own in readings
+        ],
+    }
+
+
+def _document(pieces: list[Row], texts: Texts) -> list[Any]:
+    """The pieces shown, each as kind, source, what was read and what was cut; and how many are not shown."""
+    shown, cut = [], dict[str, int]()
+    for piece in pieces:
+        kind, text, kept = piece["kind"], piece["text"], piece["kept"]
+        cut[kind] = cut.get(kind, 0) + (not kept)
+        if kept or cut[kind] <= CUT_PIECES:
+            rest = text[kept : kept + CUT_CHARACTERS] + "…" * (len(text) > kept + CUT_CHARACTERS)
+            shown.append([texts[part] for part in (kind, piece["source"], text[:kept], rest)])
+    return [shown, len(pieces) - len(shown)]

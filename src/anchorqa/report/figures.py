@@ -1,0 +1,123 @@
+"""The numbers of a report, from what a finished run stored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.special import softmax
+
+from anchorqa.answering.finished import Finished, Record
+from anchorqa.answering.stored import Stored, member_label
+from anchorqa.evaluation.intervals import wilson
+from anchorqa.runtime.costs import upstream_costs
+from anchorqa.runtime.tables import Row, read_record
+from anchorqa.tables.table1 import PAPER
+
+BINS = 10
+PUBLISHED = {0: "Best before the paper", 2: "BERT-large with linking", 4: "The paper's ensemble"}
+
+
+def accuracies(run: Finished) -> list[Record]:
+    """The rows of the first chart. Published figures have no interval."""
+    summary = run.summary
+    if summary["accuracy"] is None:
+        return []
+    rows = [summary | {"label": "Ensemble", "kind": "ensemble"}]
+    rows += [member | {"label": member_label(member), "kind": "member"} for member in run.members]
+    if summary["baseline"]:
+        rows.append(summary["baseline"] | {"label": "BM25 alone", "kind": "baseline"})
+    rows.append({"label": "Chance", "kind": "baseline", "accuracy": summary["chance"], "ci95": None})
+    if paper := PAPER.get(summary["dataset"]):
+        rows += [
+            {"label": label, "kind": "paper", "accuracy": paper[index] / 100, "ci95": None}
+            for index, label in PUBLISHED.items()
+        ]
+    return rows
+
+
+def agreement(stored: Stored) -> list[list[float]]:
+    """For each two members, the share of questions on which they choose alike."""
+    numbers = range(len(stored.run.members))
+    picks = np.array([[scores.argmax() for scores in stored.member_scores(number)] for number in numbers])
+    return (picks[:, None] == picks[None]).mean(axis=2).tolist()
+
+
+def calibration(answers: Sequence[Row]) -> Record | None:
+    """Accuracy by the probability of the chosen option, and the expected calibration error."""
+    keyed = [(softmax(row["scores"]).max(), row["credit"]) for row in answers if row["answer"]]
+    if not keyed:
+        return None
+    confidence, credit = np.array(keyed).T
+    places = np.minimum((confidence * BINS).astype(int), BINS - 1)
+    bins = [
+        {
+            "confidence": confidence[inside].mean(),
+            "accuracy": credit[inside].mean(),
+            "ci95": wilson(credit[inside].sum(), inside.sum()),
+            "questions": int(inside.sum()),
+        }
+        for inside in (places == place for place in np.unique(places))
+    ]
+    error = sum(it["questions"] * abs(it["accuracy"] - it["confidence"]) for it in bins) / len(keyed)
+    return {"bins": bins, "error": error}
+
+
+def budgets(run: Finished) -> list[Record]:
+    """For each reader, the tokens that it read and lost, by kind."""
+    found = {}
+    for member in run.members:
+        if member["evidence"]:
+            counts = read_record(run.path(member["predictions"]))["counts"]
+            kinds = ("question", "option", "passage", "sentence", "abstract")
+            parts = [
+                {"kind": kind, **{fate: counts.get(f"{kind} tokens {fate}", 0) for fate in ("read", "cut")}}
+                for kind in kinds
+            ]
+            found[member["reader"]] = {
+                "reader": member["reader"],
+                "max_length": member["settings"]["form"]["max_length"],
+                "parts": [part for part in parts if part["read"] + part["cut"]],
+                "read": sum(part["read"] for part in parts),
+            }
+    return list(found.values())
+
+
+def link_coverage(stored: Stored) -> Record | None:
+    if not stored.candidates:
+        return None
+    links = [stored.links(row["id"]) for row in stored.questions]
+    options = sum(len({link["option"] for link in own} - {None}) for own in links)
+    mentions = {
+        (question, row["option"], row["start"])
+        for table in stored.candidates.values()
+        for question, rows in table.items()
+        for row in rows
+    }
+    linked = {(link["id"], link["option"], link["start"]) for own in links for link in own}
+    return {
+        "shares": {
+            "Questions with a link anywhere": np.mean([bool(own) for own in links]),
+            "Question texts with a link": np.mean([any(not it["option"] for it in own) for own in links]),
+            "Options with a link": options / sum(len(row["options"]) for row in stored.questions),
+            "Known phrases that were linked": len(linked) / max(len(mentions), 1),
+        },
+        "entities": Counter(title for own in links for title in sorted({link["title"] for link in own})),
+    }
+
+
+def stage_costs(run: Finished, logs: Path) -> list[Record]:
+    """The jobs behind the members' predictions, added up by stage, the longest first."""
+    stages = defaultdict(list)
+    for cost in upstream_costs(logs, [member["predictions"] for member in run.members]):
+        stages[cost["stage"]].append(cost)
+    rows = [
+        {
+            "stage": stage,
+            "jobs": len(jobs),
+            "seconds": sum(job["seconds"] for job in jobs),
+            "peak_mb": max(job["peak_mb"] for job in jobs),
+        }
+        for stage, jobs in stages.items()
+    ]
+    return sorted(rows, key=lambda row: -row["seconds"])

@@ -1,0 +1,95 @@
+"""Reorders the first sentences of each option's ranking with a cross-encoder."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from torch import nn
+from transformers import AutoModelForSequenceClassification
+
+from anchorqa.models.frozen import Frozen
+from anchorqa.models.loading import score_in_full_precision
+from anchorqa.questions.schema import QUESTIONS
+from anchorqa.retrieval.fusion import Ranking, read_rankings
+from anchorqa.retrieval.hits import neural_queries, option_keys
+from anchorqa.retrieval.schema import RERANKED
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.progress import Progress
+from anchorqa.runtime.shards import shard_range
+from anchorqa.runtime.stage import run
+from anchorqa.runtime.tables import Row, read_rows, write_rows
+
+BATCH = 100
+
+
+@dataclass(frozen=True)
+class Settings:
+    corpora: list[str]
+    kept: int
+    depth: int
+    max_length: int
+    precision: str
+
+
+class Reranker:
+    def __init__(self, settings: Settings, model: Path, threads: int):
+        self.depth = settings.depth
+        auto = AutoModelForSequenceClassification
+        self.frozen = Frozen(model, auto, "a cross-encoder", settings.max_length, settings.precision, threads)
+        if (labels := self.frozen.model.config.num_labels) != 1:
+            raise UserError(
+                f"{model} gives {labels} scores for a pair. Set rerank.model to one that gives 1."
+            )
+        for module in self.frozen.model.modules():
+            if isinstance(module, nn.Linear) and module.out_features == 1:
+                score_in_full_precision(module)
+
+    def rerank(self, questions: Sequence[Row], rankings: Sequence[Ranking]) -> Iterator[Row]:
+        """A row for each option. Sentences past the depth follow the others, in the order they had."""
+        pairs = [
+            (query, sentence)
+            for query, ranking in zip(neural_queries(questions), rankings, strict=True)
+            for _, sentence in ranking[: self.depth]
+        ]
+        found = iter(
+            self.frozen.apply(lambda out, _: out.logits[:, 0], *zip(*pairs, strict=True)) if pairs else ()
+        )
+        for key, ranking in zip(option_keys(questions), rankings, strict=True):
+            scores = np.array([next(found) for _ in ranking[: self.depth]])
+            order = np.argsort(-scores, kind="stable")
+            ranked = [ranking[index] for index in order] + ranking[self.depth :]
+            yield key | {
+                "sources": [source for source, _ in ranked],
+                "sentences": [sentence for _, sentence in ranked],
+                "scores": scores[order],
+            }
+
+
+def main(
+    settings: Settings,
+    model: Path,
+    questions: Path,
+    hits: list[Path],
+    output: Path,
+    threads: int,
+    shard: str | None = None,
+) -> None:
+    reranker, share = Reranker(settings, model, threads), shard_range(questions, shard)
+    asked = list(read_rows(questions, QUESTIONS, ["id", "question", "options", "labels"]))
+    earlier = len(option_keys(asked[: share.start]))
+    rankings = islice(read_rankings(settings.corpora, hits, None, settings.kept), earlier, None)
+    progress = Progress(f"Reranking for {questions}", "questions", len(share))
+
+    def rows() -> Iterator[Row]:
+        for first in share[::BATCH]:
+            batch = asked[first : min(first + BATCH, share.stop)]
+            yield from reranker.rerank(batch, [next(rankings) for _ in option_keys(batch)])
+            progress.advance(len(batch))
+
+    write_rows(output, RERANKED, rows(), group_size=2000)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,54 @@
+"""Each job's time and memory, kept beside its log so that its outputs repeat byte for byte."""
+
+import json
+import re
+import resource
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from anchorqa.runtime.files import write_text
+
+SUFFIX = ".cost.json"
+
+
+@contextmanager
+def measuring(stage: str, paths: Iterable[Path], log: Path | None) -> Iterator[None]:
+    """Record the block's cost if it succeeds. Of `paths`, those that exist already are its inputs."""
+    is_input = {str(path): path.exists() for path in paths}
+    started = time.monotonic()
+    yield
+    cost = {
+        "stage": stage.removeprefix("anchorqa."),
+        "seconds": round(time.monotonic() - started, 1),
+        "peak_mb": _peak_kb() // 1024,
+        "inputs": [path for path, found in is_input.items() if found],
+        "outputs": [path for path, found in is_input.items() if not found],
+    }
+    if log:
+        write_text(log.with_suffix(SUFFIX), json.dumps(cost))
+
+
+def _peak_kb() -> int:
+    # For this process, getrusage would count the memory of the Snakemake that started it.
+    status = Path("/proc/self/status")
+    own = re.findall(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else []
+    return max([resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, *map(int, own)])
+
+
+def upstream_costs(logs: Path, files: Iterable[str]) -> list[dict[str, Any]]:
+    """The records of the jobs that made `files`, and of all jobs before those."""
+    newest_last = sorted(logs.rglob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime)
+    costs = [json.loads(path.read_bytes()) for path in newest_last]
+    makers = {Path(output): number for number, cost in enumerate(costs) for output in cost["outputs"]}
+    found: set[int] = set()
+    waiting = list(map(Path, files))
+    while waiting:
+        file = waiting.pop()
+        maker = next((makers[path] for path in (file, *file.parents) if path in makers), None)
+        if maker is not None and maker not in found:
+            found.add(maker)
+            waiting += map(Path, costs[maker]["inputs"])
+    return [costs[number] for number in sorted(found)]

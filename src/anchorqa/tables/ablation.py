@@ -1,0 +1,106 @@
+"""What each part of the evidence adds: dev accuracy row by row, each with a paired interval."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from anchorqa.evaluation.intervals import paired_interval
+from anchorqa.evaluation.scoring import keyed_credits
+from anchorqa.runtime.stage import run
+from anchorqa.tables.render import NAMES, Table
+
+Record = dict[str, Any]
+ALL = "All"
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    against: str | None
+    predictions: dict[str, list[str]]  # by data set, a file for each seed
+    recall: dict[str, str]  # by data set, where it has gold facts
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str
+    is_trained: bool
+    questions: dict[str, str]
+    corpora: dict[str, list[str]]
+    rows: list[Row]
+
+
+def measure(settings: Settings) -> dict[str, dict[str, np.ndarray]]:
+    """Credits of seeds by questions, for each row and data set."""
+    earned = {}
+    for row in settings.rows:
+        own = {
+            dataset: keyed_credits(Path(questions), list(map(Path, row.predictions[dataset])))
+            for dataset, questions in settings.questions.items()
+        }
+        earned[row.label] = own | ({ALL: np.hstack(list(own.values()))} if len(own) > 1 else {})
+    return earned
+
+
+def _record(row: Row, dataset: str, earned: dict[str, dict[str, np.ndarray]]) -> Record:
+    own = earned[row.label][dataset]
+    record = {"row": row.label, "dataset": dataset, "questions": own.shape[1], "accuracy": float(own.mean())}
+    if row.against:
+        gain = paired_interval(own - earned[row.against][dataset])
+        record |= {"against": row.against, "gain": gain.mean, "low": gain.low, "high": gain.high}
+    if dataset in row.recall:
+        found = json.loads(Path(row.recall[dataset]).read_bytes())["at"]
+        record |= {f"recall_at_{depth}": entry["recall"] for depth, entry in found.items()}
+    return record
+
+
+def _gain(record: Record) -> str:
+    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * record[key] for key in ("gain", "low", "high")))
+
+
+def _recall(record: Record) -> str:
+    return " / ".join(f"{100 * value:.1f}" for key, value in record.items() if key.startswith("recall"))
+
+
+def ablation(settings: Settings) -> Table:
+    earned = measure(settings)
+    datasets = list(earned[settings.rows[0].label])
+    names = [NAMES.get(dataset, dataset) for dataset in datasets]
+    with_facts = [
+        index for index, name in enumerate(datasets) if any(name in row.recall for row in settings.rows)
+    ]
+    accuracies = [
+        ["Evidence", *names, *(f"Gold facts at 1 / 5 / 10, {names[index]}" for index in with_facts)]
+    ]
+    gains, records = [["Gain", "Over", *names]], []
+    for row in settings.rows:
+        own = [_record(row, dataset, earned) for dataset in datasets]
+        records += own
+        figures = [f"{100 * record['accuracy']:.1f}" for record in own]
+        accuracies.append([row.label, *figures, *(_recall(own[index]) for index in with_facts)])
+        if row.against:
+            gains.append([row.label, row.against, *map(_gain, own)])
+    seeds = len(earned[settings.rows[0].label][datasets[0]])
+    training = (
+        "trained on each row's own contexts" if settings.is_trained else "with no training on these contexts"
+    )
+    corpora = (
+        f"{NAMES.get(name, name)}: {', '.join(found) or 'none'}" for name, found in settings.corpora.items()
+    )
+    notes = [
+        f"Reader: {settings.model}, {training}.",
+        f"A gain has its paired 95% interval over {f'{seeds} seeds and ' * (seeds > 1)}questions.",
+        f"Corpora, in some row or other: {'; '.join(corpora)}.",
+    ]
+    return Table("Dev accuracy in percent.", [accuracies, gains], notes, records)
+
+
+def main(settings: Settings, output: Path) -> None:
+    ablation(settings).write(output)
+
+
+if __name__ == "__main__":
+    run(main)

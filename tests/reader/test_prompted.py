@@ -1,0 +1,121 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from tiny_models import HEADS, box_questions, make_nli_model, piece, question, schedule
+
+from anchorqa.contexts.schema import CONTEXTS
+from anchorqa.reader import train
+from anchorqa.reader.layout import Format, Lora, Prompt
+from anchorqa.reader.predict import Predictor, Settings
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.hardware import Hardware
+from anchorqa.runtime.tables import write_rows
+
+LISTED, OPEN = "{context} {question} {options}", "{context} {question}"
+ROWS = [
+    question(["iron", "a gold door", "tin box"], evidence=[piece("iron is in the box.")]),
+    question(["zinc", "the lead"], text="what?", name="r"),
+]
+
+
+def form(score="likelihood", template=OPEN, rotations=1, normalise="none", length=64, lora=None, sort=False):
+    prompt = Prompt(score, template, "{letter} {text}", normalise, rotations, sort)
+    return Format("prompted", "d|qo", length, False, prompt, lora)
+
+
+def predictor(folder, form):
+    return Predictor(Settings(form, "fp32"), folder, Hardware(), 1)
+
+
+def scores(folder, form, rows):
+    return [row["scores"] for row in predictor(folder, form).predict(rows)]
+
+
+@torch.no_grad()
+def log_likelihood(folder, family, prompt, ending):
+    """By transformers' own loss, one sequence at a time."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    start, end = tokenizer(prompt).input_ids, tokenizer(ending, add_special_tokens=False).input_ids
+    ids, labels = (start, end) if family == "t5" else (start + end, [-100] * len(start) + end)
+    loss = HEADS[family].from_pretrained(folder)(torch.tensor([ids]), labels=torch.tensor([labels])).loss
+    return -loss.item() * len(end)
+
+
+@pytest.mark.parametrize("family", ["gpt2", "llama", "openai-gpt", "t5"])
+def test_a_shared_prompt_gives_each_options_own_likelihood(model, family):
+    folder, prompts = model(family), ["iron is in the box. what is in the box?", "what?"]
+    for found, row, prompt in zip(scores(folder, form(), ROWS), ROWS, prompts, strict=True):
+        expected = [log_likelihood(folder, family, prompt, option) for option in row["options"]]
+        np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("family", ["llama", "t5"])
+def test_a_letter_scores_as_its_likelihood_after_the_listed_options(model, family):
+    expected = [log_likelihood(model(family), family, "what? A zinc B the lead", letter) for letter in "AB"]
+    np.testing.assert_allclose(scores(model(family), form("letter", LISTED), ROWS)[1], expected, atol=1e-3)
+
+
+def test_likelihoods_can_be_divided_by_length(model):
+    plain, by_tokens = (scores(model("t5"), form(normalise=n), ROWS)[0] for n in ("none", "tokens"))
+    np.testing.assert_allclose(by_tokens, plain / [1, 3, 2], rtol=1e-5)
+
+
+def test_averaging_over_rotations_undoes_a_rotation_of_the_options(model):
+    metals = ["iron", "gold", "tin"]
+    rows = [question(metals), question(metals[1:] + metals[:1])]
+    for row in rows:
+        row["evidence"] = [[piece(f"{metal} is in the box")] for metal in row["options"]]
+    one, every = (scores(model("llama"), form("letter", LISTED, count), rows) for count in (1, 26))
+    assert not np.allclose(np.roll(one[1], 1), one[0], atol=1e-2)
+    np.testing.assert_allclose(np.roll(every[1], 1), every[0], atol=1e-4)
+
+
+def test_with_sorted_options_their_given_order_counts_for_nothing(model):
+    rows = [question(["iron", "gold", "tin"]), question(["gold", "iron", "tin"])]
+    first, second = scores(model("t5"), form("letter", LISTED, sort=True), rows)
+    np.testing.assert_allclose(second[[1, 0, 2]], first, atol=1e-5)
+
+
+def test_a_long_context_is_cut_and_the_question_and_options_are_not(model):
+    reader = predictor(model("t5"), form("letter", LISTED, length=24))
+    row = question(["iron", "gold"], evidence=[piece("door " * 500), piece("a magnet", "abstract")])
+    (example,) = reader.encoder.encode([row])
+    text = reader.runner.reader.tokenizer.decode(example.sequences[0].ids, skip_special_tokens=True)
+    assert (example.length, example.sequences[0].cut) == (24, 491)
+    assert text == "door " * 9 + "a magnet what is in the box ? a iron b gold a"
+    assert [found["kept"] for found in next(reader.encoder.readings([row]))[0]] == [44, 8]
+    with pytest.raises(UserError, match="Raise the reader's max_length"):
+        list(reader.predict([question(["iron " * 30, "gold"])]))
+
+
+@pytest.mark.parametrize(
+    ("family", "lora"), [("llama", None), ("llama", Lora(8, 16, 0, None)), ("t5", Lora(8, 16, 0, None))]
+)
+def test_fine_tuning_teaches_a_model_to_read(model, tmp_path, family, lora):
+    write_rows(tmp_path / "train", CONTEXTS, box_questions(120))
+    checkpoint, tuned = tmp_path / "results/checkpoints/mine", form(lora=lora)
+    settings = train.Settings(tuned, schedule(epochs=4, learning_rate=1e-2), "fp32", [0], None, None)
+    train.main(settings, model(family), [tmp_path / "train"], [], checkpoint, Hardware(), 1)
+    rows = box_questions(40, seed=1)
+
+    def accuracy(folder):
+        picks = map(np.argmax, scores(folder, tuned, rows))
+        return np.mean([row["labels"][pick] == row["answer"] for row, pick in zip(rows, picks, strict=True)])
+
+    assert accuracy(model(family)) < 0.6 and accuracy(checkpoint) > 0.9
+    assert (checkpoint / "model.safetensors").exists() == (lora is None)
+    assert not json.loads((checkpoint / "training.json").read_text())["collapsed"]
+
+
+def test_an_nli_reader_gives_the_log_odds_of_entailment(tmp_path, model):
+    folder, nli = make_nli_model(tmp_path), Format("nli", "d|qo", 32, False)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    pair = tokenizer("iron is in the box.", "what is in the box? iron", return_tensors="pt")
+    logits = transformers.AutoModelForSequenceClassification.from_pretrained(folder)(**pair).logits
+    entailed = logits.softmax(1)[0, 1].item()
+    assert scores(folder, nli, ROWS)[0][0] == pytest.approx(np.log(entailed / (1 - entailed)), abs=1e-4)
+    with pytest.raises(UserError, match="no label for entailment"):
+        predictor(model(), nli)

@@ -1,0 +1,76 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from tiny_models import METALS, make_model, question
+
+from anchorqa.questions.schema import QUESTIONS
+from anchorqa.retrieval import dense_index, dense_search, embed, rerank
+from anchorqa.retrieval.schema import HITS, RERANKED, SENTENCES
+from anchorqa.runtime import shards
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.tables import read_rows, write_rows
+
+TEXTS = [" ".join(words) for size in (1, 2, 3) for words in permutations(METALS, size)][:40]
+ASKED = [question(METALS[:size], text="a magnet attracts", name=f"q{size}") for size in (2, 4, 3)]
+QUERIES = [f"a magnet attracts {option}" for row in ASKED for option in row["options"]]
+ENCODER = embed.Settings("", "mean", 32, "fp32")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("neural")
+    model, sentences, index = (
+        make_model(folder / "model", num_labels=1),
+        folder / "sentences",
+        folder / "index",
+    )
+    write_rows(sentences, SENTENCES, [{"text": text} for text in TEXTS])
+    write_rows(folder / "questions", QUESTIONS, ASKED)
+    for number in (1, 2, 3):
+        embed.main(ENCODER, model, sentences, folder / f"vectors{number}", 1, f".{number}of3")
+    dense_index.main(dense_index.Settings("Flat"), sorted(folder.glob("vectors?")), index, 1)
+    settings = dense_search.Settings(ENCODER, depth=50, probes=1)
+    dense_search.main(settings, model, folder / "questions", sentences, index, folder / "hits", 1)
+    return folder
+
+
+@torch.no_grad()
+def one_at_a_time(auto, folder, inputs):
+    tokenizer, model = transformers.AutoTokenizer.from_pretrained(folder), auto.from_pretrained(folder)
+    return [model(**tokenizer(*texts, return_tensors="pt"))[0][0].numpy() for texts in inputs]
+
+
+def test_dense_hits_are_the_nearest_by_cosine(folder):
+    states = one_at_a_time(transformers.AutoModel, folder / "model", zip([*TEXTS, *QUERIES]))
+    vectors = np.array([state.mean(0) / np.linalg.norm(state.mean(0)) for state in states])
+    cosines = vectors[len(TEXTS) :] @ vectors[: len(TEXTS)].T
+    for row, expected in zip(read_rows(folder / "hits", HITS), cosines, strict=True):
+        np.testing.assert_allclose(row["scores"], np.sort(expected)[::-1], atol=1e-5)
+        np.testing.assert_allclose(row["scores"], expected[row["rows"]], atol=1e-5)
+        assert row["sentences"] == [TEXTS[number] for number in row["rows"]]
+
+
+def test_shards_rerank_the_first_hits_as_the_cross_encoder_does_and_leave_the_rest(folder):
+    settings = rerank.Settings(["book"], kept=8, depth=5, max_length=32, precision="fp32")
+    parts = [folder / f"part{number}" for number in range(1, 5)]  # one of them is empty
+    for number, part in enumerate(parts, 1):
+        inputs = (folder / "model", folder / "questions", [folder / "hits"])
+        rerank.main(settings, *inputs, part, 1, f".{number}of4")
+    shards.main(parts, folder / "reranked")
+    rows = zip(
+        QUERIES, read_rows(folder / "hits", HITS), read_rows(folder / "reranked", RERANKED), strict=True
+    )
+    for query, before, after in rows:
+        pairs = [(query, sentence) for sentence in before["sentences"][:5]]
+        scores = np.ravel(
+            one_at_a_time(transformers.AutoModelForSequenceClassification, folder / "model", pairs)
+        )
+        assert after["sentences"] == [before["sentences"][i] for i in (*np.argsort(-scores), 5, 6, 7)]
+
+
+def test_an_index_that_faiss_does_not_know_names_its_key(folder):
+    with pytest.raises(UserError, match=r"Correct dense\.index"):
+        dense_index.main(dense_index.Settings("Flatt"), [folder / "vectors1"], folder / "other", 1)
