@@ -5,14 +5,13 @@ from snakemake.utils import min_version
 from anchorqa.config.base import NAME
 from anchorqa.plan.ensembles import Ensembles
 from anchorqa.plan.evidence import Contexts
-from anchorqa.plan.job import Untracked, code, growing, lookup, no_settings, settings, stage
+from anchorqa.plan.job import Untracked, code, growing, no_settings, settings, stage
 from anchorqa.plan.readers import Readers
 from anchorqa.plan.retrieval import Retrieval
 from anchorqa.plan.sources import Sources
 from anchorqa.plan.start import before_jobs, start
 
 min_version("9.27")
-
 HOME = Path(str(workflow.current_basedir)).absolute()
 ENV = str(HOME / "envs" / "anchorqa.yaml")
 cfg = start(workflow, config, HOME)
@@ -47,3 +46,4 @@ include: "rules/contexts.smk"
 include: "rules/reader.smk"
 include: "rules/evaluation.smk"
 include: "rules/report.smk"
+include: "rules/shards.smk"

@@ -35,7 +35,7 @@ def main() -> None:
     for model in args.models:
         harness = HFLM(str(model), device="cpu", dtype="float32", batch_size=8)
         for score, template in TEMPLATES.items():
-            prompt = Prompt(score, template, "{letter}. {text}", "none", rotations=1)
+            prompt = Prompt(score, template, "{letter}. {text}", "none", rotations=1, sort=False)
             settings = Settings(Format("prompted", "d|qo", 512, False, prompt), "fp32")
             ours = [
                 row["scores"] for row in Predictor(settings, model, Hardware(), args.threads).predict(rows)

@@ -37,7 +37,7 @@ def time_answers(results: Path, name: str) -> None:
     asked = [(row["question"], row["options"]) for row in Stored(answerer.run).questions[:20]]
     each = [seconds(partial(answerer.answer, *question)) for question in asked]
     batch = seconds(partial(answerer.answer_all, asked)) / len(asked)
-    print(f"A question: median {statistics.median(each):.2f} s, most {max(each):.2f} s; {batch:.2f} s in a batch")
+    print(f"One: median {statistics.median(each):.2f} s, most {max(each):.2f} s; {batch:.2f} s in a batch")
 
 
 def time_report(report: Path) -> None:
@@ -51,7 +51,7 @@ def time_report(report: Path) -> None:
             browser.get_screenshot_as_png()  # waits for the first paint
 
         taken, count = seconds(visit), browser.find_element("id", "count").text
-    print(f"{report.stat().st_size / 1e6:.1f} MB, {count}: drawn after {taken:.2f} s; a blank page {blank:.2f} s")
+    print(f"{report.stat().st_size / 1e6:.1f} MB, {count}: drawn in {taken:.2f} s; blank page {blank:.2f} s")
 
 
 def main() -> None:

@@ -1,14 +1,5 @@
-# Dense retrieval and reranking, and the joining of any stage's shards.
-from anchorqa.plan.models import model_folder, model_inputs
-from anchorqa.plan.shards import parts
-from anchorqa.runtime.hardware import count_gpus
-
-# A GPU job leaves cores for the jobs on the other GPUs.
-MODEL_THREADS = 2 if count_gpus() else 16
-
-
-localrules:
-    gather,
+# Dense retrieval and reranking.
+from anchorqa.plan.models import MODEL_THREADS, model_folder, model_inputs
 
 
 rule embed:
@@ -107,19 +98,3 @@ rule rerank:
             "--model {input.model:q} --questions {input.questions:q} --hits {input.hits:q}",
             "--shard {wildcards.shard} --output {output:q}",
         )
-
-
-rule gather:
-    input:
-        lambda w: parts(f"results/{w.table}", int(w.shards)),
-    output:
-        r"results/{table,(predictions|reranked)/.+}.of{shards,\d+}.parquet",
-    log:
-        "logs/{table}.of{shards}.log",
-    conda:
-        ENV
-    params:
-        settings=no_settings,
-        code="none",
-    shell:
-        stage("runtime.shards", "--shards {input:q} --output {output:q}")

@@ -1,4 +1,4 @@
-from anchorqa.plan.models import model_inputs, model_settings
+from anchorqa.plan.models import MODEL_THREADS, model_inputs, model_settings
 
 
 # The budget of GPUs in profiles/default holds for this machine, not for a cluster.
@@ -82,13 +82,14 @@ rule train:
         runtime=growing(720),
     params:
         settings=lambda w: readers.training(w.run).settings,
-        code=code("reader.train"),
+        code=lambda w: readers.training(w.run).code("reader.train"),
+        protect=Untracked(str(cfg.protect_minutes if cfg.protect_minutes is not None else "")),
         hardware=Untracked(settings(cfg.hardware)),
     shell:
         stage(
             "reader.train",
             "--start {input.model:q} --train {input.train:q} --dev {input.dev:q} --output {output:q}",
-            "--hardware {params.hardware:q}",
+            "--hardware {params.hardware:q} --protect-minutes {params.protect}",
         )
 
 
@@ -109,7 +110,7 @@ rule predict:
         runtime=growing(60),
     params:
         settings=lambda w: readers.prediction(w.run).settings,
-        code=code("reader.predict"),
+        code=lambda w: readers.prediction(w.run).code("reader.predict"),
         hardware=Untracked(settings(cfg.hardware)),
     shell:
         stage(

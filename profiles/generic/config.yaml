@@ -35,9 +35,18 @@ set-threads:
   embed: 4
   dense_search: 4
   rerank: 4
+  parse: 8
+  skipgram: 8
+  graph: 8
+  line: 8
+  search: 8
+  dense_index: 8
 
 set-resources:
   train:
     mem_mb: 24000 * attempt
   predict:
     mem_mb: 12000 * attempt
+  dense_index: &vectors
+    mem_mb: 16000 * attempt
+  dense_search: *vectors

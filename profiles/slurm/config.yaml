@@ -1,6 +1,6 @@
 # snakemake TARGET --profile profiles/slurm
 # Add your site's slurm_account and slurm_partition under default-resources, and the GPU partition under
-# the rules that set-threads lists. Downloads and the smallest jobs run on the submit host.
+# the rules with a GPU. Downloads and the smallest jobs run on the submit host.
 executor: slurm
 jobs: 64
 latency-wait: 60
@@ -18,6 +18,12 @@ set-threads:
   embed: 4
   dense_search: 4
   rerank: 4
+  parse: 8
+  skipgram: 8
+  graph: 8
+  line: 8
+  search: 8
+  dense_index: 8
 
 set-resources:
   train:
@@ -34,3 +40,7 @@ set-resources:
   abstracts: *join
   anchors: *join
   properties: *join
+  # An exact index of the ARC Corpus takes 22 GB.
+  dense_index: &vectors
+    mem_mb: 16000 * attempt
+  dense_search: *vectors

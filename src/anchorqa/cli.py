@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Run = Annotated[str, typer.Argument(help="An ensemble: NAME, dev/NAME, or the path of its JSON.")]
+Ensemble = Annotated[str, typer.Argument(help="An ensemble: NAME, dev/NAME, or the path of its JSON.")]
 Results = Annotated[Path, typer.Option(help="The folder of results in which names are looked up.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 Overlays = Annotated[list[Path] | None, typer.Option("--configfile", help="An overlay; repeat it for more.")]
@@ -78,7 +78,7 @@ def doctor(
 
 
 @app.command()
-def show(run: Run, results: Results = Path("results")) -> None:
+def show(run: Ensemble, results: Results = Path("results")) -> None:
     """Print an ensemble's accuracy, interval, chance level and files."""
     from anchorqa.evaluation.summary import summarise
 
@@ -91,7 +91,7 @@ def show(run: Run, results: Results = Path("results")) -> None:
 
 
 @app.command()
-def compare(a: Run, b: Run, results: Results = Path("results")) -> None:
+def compare(a: Ensemble, b: Ensemble, results: Results = Path("results")) -> None:
     """Print B's accuracy less A's, with a paired 95% interval."""
     from anchorqa.evaluation.compare import Result, describe
 
@@ -142,7 +142,7 @@ def link(
 
 
 @app.command()
-def explain(run: Run, question_id: str, results: Results = Path("results")) -> None:
+def explain(run: Ensemble, question_id: str, results: Results = Path("results")) -> None:
     """Show why an ensemble gave its answer to one of its questions."""
     from anchorqa.answering.finished import Finished
     from anchorqa.answering.stored import Stored

@@ -83,7 +83,7 @@ def test_a_gold_set_is_scored_on_what_the_wiki_covers(make_linker, tables, abstr
     source, marked, output = tmp_path / "gold.jsonl", tmp_path / "marked", tmp_path / "report"
     source.write_text(json.dumps(line) + "\n\n")
     mark_gold.main(mark_gold.Settings(None), source, spacy_model, marked)
-    gold.main(make_linker((1, 0, 1, 0)).settings, marked, abstracts, *tables, output)
+    gold.main(make_linker((1, 0, 1, 0)).settings, marked, abstracts, tables, output)
     report = json.loads(output.read_text())
     rates = {"coverage": report["coverage"], **report["given_spans"], **report["end_to_end"]}
     assert {name: (rate["count"], rate["of"]) for name, rate in rates.items()} == {

@@ -80,7 +80,7 @@ def test_the_table_has_a_row_per_candidate(make_linker, tables, spacy_model, tmp
     row = {"id": "q", "question": "Why do magnets stick?", "options": ["no", "mercury"], "labels": ["1", "2"]}
     write_rows(questions, QUESTIONS, [row])
     mentions.main(questions, spacy_model, parsed)
-    link.main(make_linker(candidates=2).settings, parsed, *tables, output)
+    link.main(make_linker(candidates=2).settings, parsed, tables, output)
     columns = ["id", "option", "mention", "start", "end", "title", "linked"]
     assert [tuple(row.values()) for row in read_rows(output, LINKS, columns)] == [
         ("q", None, "magnets", 7, 14, "Magnet", True),

@@ -7,9 +7,10 @@ import transformers
 from tiny_models import HEADS, box_questions, make_nli_model, piece, question, schedule
 
 from anchorqa.contexts.schema import CONTEXTS
-from anchorqa.reader import train
+from anchorqa.reader import encode, train
 from anchorqa.reader.layout import Format, Lora, Prompt
 from anchorqa.reader.predict import Predictor, Settings
+from anchorqa.reader.prompts import listings
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.hardware import Hardware
 from anchorqa.runtime.tables import write_rows
@@ -77,6 +78,25 @@ def test_with_sorted_options_their_given_order_counts_for_nothing(model):
     rows = [question(["iron", "gold", "tin"]), question(["gold", "iron", "tin"])]
     first, second = scores(model("t5"), form("letter", LISTED, sort=True), rows)
     np.testing.assert_allclose(second[[1, 0, 2]], first, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("options", "orders"),
+    [
+        (["tin", "None of the above.", "iron"], [[2, 0, 1], [0, 2, 1]]),
+        (["tin", "iron", "Both A and B"], [[0, 1, 2]]),
+        (["both are hard", "all metals rust"], [[1, 0], [0, 1]]),
+    ],
+)
+def test_an_option_that_speaks_of_the_others_keeps_its_meaning(options, orders):
+    assert listings(form("letter", LISTED, 26, sort=True).prompt, options) == orders
+
+
+def test_a_full_cache_of_tokens_changes_no_score(model, monkeypatch):
+    expected = scores(model("t5"), form("letter", LISTED), ROWS)
+    monkeypatch.setattr(encode, "_CACHED_TEXTS", 1)
+    for found, before in zip(scores(model("t5"), form("letter", LISTED), ROWS), expected, strict=True):
+        np.testing.assert_array_equal(found, before)
 
 
 def test_a_long_context_is_cut_and_the_question_and_options_are_not(model):

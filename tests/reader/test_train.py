@@ -15,6 +15,7 @@ from anchorqa.contexts.schema import CONTEXTS
 from anchorqa.reader import predict, train
 from anchorqa.reader.layout import Format
 from anchorqa.reader.loop import Training
+from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.hardware import Hardware
 from anchorqa.runtime.tables import read_rows, write_rows
 
@@ -106,6 +107,15 @@ def test_a_new_learning_rate_starts_clean_and_says_so(model, contexts, monkeypat
     assert "Starting clean" in caplog.text
     assert "(learning_rate: 0.001 → 0.002)" in caplog.text
     assert stored(output) == stored(run(model(), contexts, "b.1", settings(learning_rate=0.002)))
+
+
+def test_long_progress_is_not_overwritten(model, contexts, monkeypatch):
+    interrupt(monkeypatch, model(), contexts, "a.1", settings())
+    saved = (progress := contexts.parent / ".progress/a.1.safetensors").read_bytes()
+    write_rows(contexts, CONTEXTS, box_questions(20, seed=9))
+    with pytest.raises(UserError, match=r"would discard \(inputs: .*protect_minutes=null"):
+        train.main(settings(), model(), [contexts], [contexts], contexts.parent / "a.1", HARDWARE, 1, 0)
+    assert progress.read_bytes() == saved
 
 
 def test_changed_questions_start_clean(model, contexts, monkeypatch, caplog):

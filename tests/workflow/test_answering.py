@@ -80,7 +80,8 @@ def test_the_command_and_the_spacy_component_link_alike(finished, spacy_model):
     rows = json.loads(CliRunner().invoke(app, ["link", MAGNETS, "--json", *options]).stdout)
     nlp = spacy.load(spacy_model)
     nlp.add_pipe("anchorqa_linker", config={"results": str(finished / "results")})
-    found = [(span.text, span.kb_id_) for span in nlp(MAGNETS).spans["anchorqa"]]
+    doc = nlp(MAGNETS)
+    found = [(span.text, span.kb_id_) for span in doc.spans["anchorqa"]]
     assert found == [(row["mention"], row["title"]) for row in rows if row["linked"]]
     assert ("magnets", "Magnet") in found
 

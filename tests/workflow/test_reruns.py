@@ -51,7 +51,12 @@ def test_another_test_question_retrains_nothing(run_workflow, finished, tmp_path
 
 @pytest.mark.parametrize(
     ("module", "line", "jobs"),
-    [("reader/loop.py", "# A comment.", {}), ("linking/signals.py", "ANOTHER = 1", AFTER_LINKS)],
+    [
+        ("reader/loop.py", "# A comment.", {}),
+        ("reader/prompts.py", "ANOTHER = 1", {}),
+        ("reader/bert.py", "ANOTHER = 1", {"train": 3, "predict": 2, "ensemble": 1}),
+        ("linking/signals.py", "ANOTHER = 1", AFTER_LINKS),
+    ],
 )
 def test_edited_code_reruns_exactly_its_stages(
     run_workflow, finished, tmp_path, monkeypatch, module, line, jobs

@@ -14,7 +14,7 @@ from scipy.special import softmax
 
 from anchorqa.answering.evidence import Gatherer
 from anchorqa.answering.finished import Finished
-from anchorqa.answering.voting import Voter, vote, voters
+from anchorqa.answering.voting import LoadedMember, vote, voters
 from anchorqa.questions.question import Draft, check
 from anchorqa.runtime.stage import available_cpus
 from anchorqa.runtime.tables import Row
@@ -53,7 +53,9 @@ class Answerer:
 
     def __init__(self, run: Finished, threads: int):
         self.run, self._gatherer = run, Gatherer(run, threads)
-        self._voters = {number: Voter(member, self._gatherer) for number, member in voters(run).items()}
+        self._voters = {
+            number: LoadedMember(member, self._gatherer) for number, member in voters(run).items()
+        }
 
     @classmethod
     def load(cls, results_dir: Path | str, name: str, threads: int | None = None) -> Self:

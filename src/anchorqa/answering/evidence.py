@@ -11,6 +11,7 @@ from anchorqa.answering.finished import Finished, Record
 from anchorqa.contexts import build as contexts
 from anchorqa.linking import function, linker
 from anchorqa.linking.link import link_rows
+from anchorqa.linking.linked import by_question
 from anchorqa.linking.mentions import parse_questions
 from anchorqa.linking.outside import articles_among
 from anchorqa.linking.phrases import load_parser
@@ -82,11 +83,7 @@ class Gatherer:
             rows = list(link_rows(self._once(recipe, self._linker), parsed, Counter()))
         else:
             rows = self._call_function(recipe, function.texts_of(parsed))
-        links: Links = {}
-        for row in rows:
-            if row["linked"]:
-                links.setdefault(row["id"], []).append(row)
-        return links
+        return by_question(row for row in rows if row["linked"])
 
     def _call_function(self, recipe: Record, texts: list[function.Text]) -> list[Row]:
         if (directory := str(self.run.results.parent)) not in sys.path:

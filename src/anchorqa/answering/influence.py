@@ -6,7 +6,7 @@ from scipy.special import softmax
 
 from anchorqa.answering.evidence import Gatherer
 from anchorqa.answering.stored import Stored
-from anchorqa.answering.voting import Voter, vote, voters
+from anchorqa.answering.voting import LoadedMember, vote, voters
 from anchorqa.runtime.stage import available_cpus
 from anchorqa.runtime.tables import Row
 
@@ -38,7 +38,7 @@ def influences(stored: Stored, option: int) -> list[Influence]:
             _without(contexts[number], None if is_shared else option, read[number], text)
             for text in (None, *read[number])
         ]
-        whole, *others = Voter(member, gatherer).score(variants)
+        whole, *others = LoadedMember(member, gatherer).score(variants)
         changed = dict(zip(read[number], others, strict=True))
         scores[number] = [whole, *(changed.get(text, whole) for text in distinct)]
     before, *after = (softmax(logits)[option] for logits in vote(stored.run.summary, dict(scores)))

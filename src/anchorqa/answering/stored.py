@@ -1,6 +1,5 @@
 """What a finished run stored about its questions, as `anchorqa explain` and the report show it."""
 
-from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +8,7 @@ from anchorqa.answering.finished import Finished, Record
 from anchorqa.config.base import suggest
 from anchorqa.evaluation.schema import ANSWERS
 from anchorqa.evaluation.scoring import Scores
+from anchorqa.linking.linked import by_question
 from anchorqa.linking.schema import LINKS
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.reader.encode import Encoder
@@ -42,19 +42,25 @@ class Stored:
     def candidates(self) -> dict[str, dict[str, list[Row]]]:
         """The rows of each table of links, by question."""
         linkers = (entry["linker"] for entry in self.run.recipe["evidence"].values())
-        found: dict[str, dict[str, list[Row]]] = {}
         wanted = {row["id"] for row in self.questions}
-        for path in dict.fromkeys(linker["links"] for linker in linkers if linker):
-            found[path] = defaultdict(list)
-            for row in read_rows(self.run.path(path), LINKS):
-                if row["id"] in wanted:
-                    found[path][row["id"]].append(row)
-        return found
+        return {
+            path: by_question(row for row in read_rows(self.run.path(path), LINKS) if row["id"] in wanted)
+            for path in dict.fromkeys(linker["links"] for linker in linkers if linker)
+        }
 
     def links(self, question: str) -> list[Row]:
         """The links that were made in a question, without repeats."""
         rows = (row for table in self.candidates.values() for row in table[question] if row["linked"])
         return list({(row["option"], row["start"], row["title"]): row for row in rows}.values())
+
+    def readers_by_input(self) -> list[list[Record]]:
+        """The members that read, grouped where they read the same tokens."""
+        alike: dict[str, list[Record]] = {}
+        for member in self.run.members:
+            if member["evidence"]:
+                model = member["model"] or member["reader"]
+                alike.setdefault(str((member["evidence"], member["settings"], model)), []).append(member)
+        return list(alike.values())
 
     def contexts(self, member: Record) -> list[Row]:
         rows = read_rows(self.run.path(member["contexts"]), QUESTIONS, only=self._rows)

@@ -28,7 +28,7 @@ def voters(run: Finished) -> dict[int, Record]:
     return {number: member for number, member in enumerate(run.members) if member["voting_weight"] > 0}
 
 
-class Voter:
+class LoadedMember:
     def __init__(self, member: Record, gatherer: Gatherer):
         self.member, self.gatherer = member, gatherer
         if member["evidence"]:

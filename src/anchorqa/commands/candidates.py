@@ -14,7 +14,9 @@ def show_candidates(candidates: Sequence[Row]) -> None:
     rows: list[list[Cell]] = []
     last = None
     for row in candidates:
-        mention, last = "" if last == (place := (row.get("option"), row["start"])) else row["mention"], place
+        place = (row.get("option"), row["start"])
+        mention = "" if place == last else row["mention"]
+        last = place
         where = f"{row['option']}: " if mention and row.get("option") else ""
         title = plain(f"✓ {row['title']}", "bold") if row["linked"] else f"  {row['title']}"
         figures = ("" if row[key] is None else f"{row[key]:.3f}" for key in (*SIGNALS, "score"))

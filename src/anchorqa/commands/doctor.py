@@ -45,7 +45,8 @@ def examine(config: Config, offline: bool) -> Iterator[Finding]:
         if isinstance(entry, Source):
             uses.setdefault(entry.location, []).append((dotted(place), entry))
         elif isinstance(entry, WithModel) and getattr(entry, "kind", None) != "bm25":
-            checks.setdefault(entry.model, partial(_model, entry, dotted(place), offline))
+            label = "@".join(filter(None, [entry.model, entry.revision]))
+            checks.setdefault(label, partial(_model, entry, dotted(place), offline))
     checks |= {location: partial(_source, sources, found, offline) for location, found in uses.items()}
     with ThreadPoolExecutor(8) as pool:
         yield from pool.map(_finding, checks, checks.values())
@@ -121,8 +122,9 @@ def _source(sources: Sources, uses: list[tuple[str, Source]], offline: bool) -> 
         if not offline:
             _ask_server(source.location, keys)
         return FETCHED
+    digest = sha256_of(path) if any(use.sha256 for _, use in uses) else None
     for key, use in uses:
-        if use.sha256 and use.sha256 != sha256_of(path):
+        if use.sha256 not in (None, digest):
             raise UserError(f"{path} has another SHA-256. Fetch it again, or correct {key}.sha256.")
         for name, stream in source_files(path, use.member):
             with reading(name):

@@ -23,13 +23,7 @@ def explain(stored: Stored) -> None:
     for path, candidates in stored.candidates.items():
         heading(f"Mentions and candidates ({path})")
         show_candidates(candidates[question["id"]])
-    alike: dict[str, list[Record]] = {}
-    for member in stored.run.members:
-        if member["evidence"]:
-            alike.setdefault(str((member["evidence"], member["settings"], member["model"])), []).append(
-                member
-            )
-    for members in alike.values():
+    for members in stored.readers_by_input():
         _show_reading(stored, members)
     best = int(np.argmax(answer["scores"]))
     if found := influences(stored, best):

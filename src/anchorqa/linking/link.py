@@ -29,17 +29,8 @@ def link_rows(linker: Linker, questions: Iterator[Question], counts: Counter[str
         progress.advance(len(batch))
 
 
-def main(
-    settings: Settings,
-    mentions: Path,
-    anchors: Path,
-    words: Path,
-    entities: Path,
-    projection: Path,
-    line: Path,
-    output: Path,
-) -> None:
-    linker = Linker(settings, Tables(anchors, words, entities, projection, line))
+def main(settings: Settings, mentions: Path, tables: list[Path], output: Path) -> None:
+    linker = Linker(settings, Tables(*tables))
     counts: Counter[str] = Counter()
     write_rows(output, LINKS, link_rows(linker, read_questions(mentions), counts), counts)
 

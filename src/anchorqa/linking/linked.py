@@ -1,7 +1,7 @@
 """Reads the table of links for the stages that gather evidence."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from anchorqa.linking.schema import LINKS
@@ -11,9 +11,13 @@ from anchorqa.runtime.tables import Row, read_table
 def read_links(path: Path) -> dict[str, list[Row]]:
     """The candidates that were linked, by question."""
     table = read_table(path, LINKS, ["id", "option", "start", "title", "score", "linked"])
+    return by_question(table.filter(table["linked"]).to_pylist())
+
+
+def by_question(rows: Iterable[Row]) -> dict[str, list[Row]]:
     links = defaultdict(list)
-    for link in table.filter(table["linked"]).to_pylist():
-        links[link["id"]].append(link)
+    for row in rows:
+        links[row["id"]].append(row)
     return links
 
 

@@ -4,9 +4,6 @@ import torch
 
 from anchorqa.runtime.hardware import claim_gpu, keep_freed_memory
 
-# Tokens in one pass unless the user says otherwise. A CPU is fastest when activations stay in its cache.
-TOKENS = {"cpu": 2048, "cuda": 65536}
-
 
 def claim_device(threads: int) -> torch.device:
     """A GPU that no other job holds, or else the CPU with `threads`."""

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from anchorqa.models.device import TOKENS, claim_device, uses_bf16
+from anchorqa.models.device import claim_device, uses_bf16
 from anchorqa.models.loading import load, positions
 from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.hardware import TOKENS
 
 Readout = Callable[[Any, Tensor], Tensor]
 

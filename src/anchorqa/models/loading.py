@@ -52,10 +52,18 @@ def positions(model: Any) -> float:
 
 def score_in_full_precision(head: nn.Linear) -> None:
     """Keep `head` out of autocast: logits with 8 bits of precision would often tie."""
+    for name, value in list(head.named_parameters()):
+        if value.dtype != torch.float32:  # frozen, and maybe tied to embeddings that must stay as they are
+            setattr(head, name, nn.Parameter(value.float(), requires_grad=False))
 
-    def again(_: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> Tensor:
-        bias = None if head.bias is None else head.bias.float()
-        with torch.autocast(output.device.type, enabled=False):
-            return nn.functional.linear(inputs[0].float(), head.weight.float(), bias)
+    def forward(hidden: Tensor) -> Tensor:
+        with torch.autocast(hidden.device.type, enabled=False):
+            return nn.functional.linear(hidden.float(), head.weight, head.bias)
 
-    head.register_forward_hook(again)
+    head.forward = forward  # type: ignore[assignment]
+
+
+def score_heads_in_full_precision(model: nn.Module, labels: int) -> None:
+    for module in model.modules():
+        if isinstance(module, nn.Linear) and module.out_features == labels:
+            score_in_full_precision(module)

@@ -61,7 +61,7 @@ class Ensembles:
             "predictions": [self.predictions(voter, dataset, split) for voter in voters],
             "checkpoints": sorted({voter.run.checkpoint for voter in voters if voter.run}),
             "baseline": self.baseline(voters, dataset, split) or [],
-            "checksums": self.sources.records(*self._sources(voters, dataset, split)),
+            "checksums": self.sources.records(*self._sources(voters, dataset, split, fit_on)),
         }
 
     def settings(self, name: str, dev: str) -> str:
@@ -88,8 +88,11 @@ class Ensembles:
         entry, voters = self.config.ensembles[name], self.members(name)
         if entry.borrow:
             lender = self.config.ensembles[entry.borrow]
-            if [voter.name for voter in self.members(entry.borrow)] != [voter.name for voter in voters]:
-                refuse(f"ensembles.{name}.borrow: {entry.borrow} has other members. Give both the same.")
+            if _identities(self.members(entry.borrow)) != _identities(voters):
+                refuse(
+                    f"ensembles.{name}.borrow: {entry.borrow} has other members. Give both the same, in the "
+                    f"same order, and give a reader that trains its 'train_on'."
+                )
             if lender.dataset != entry.dataset:
                 return "borrowed", self._fitting_set(entry.borrow)
         elif not (_mixes_scales(voters) if entry.calibrate == "auto" else entry.calibrate):
@@ -140,12 +143,15 @@ class Ensembles:
         wikis = (self.contexts.wiki(voter.reader.evidence, dataset) for voter in voters if voter.run)
         return sorted(set(filter(None, wikis)))
 
-    def _sources(self, voters: list[Voter], dataset: str, split: str) -> list[Source]:
-        """The files behind the score: its questions, the training sets, the corpora and the dumps."""
+    def _sources(
+        self, voters: list[Voter], dataset: str, split: str, fit_on: dict[str, Any] | None
+    ) -> list[Source]:
+        """The files behind the score: its questions, the sets trained and fitted on, corpora and dumps."""
         config = self.config
         trained = {name for voter in voters if voter.run for name in voter.run.trained_on}
         found = [
             config.datasets[dataset].splits.get(split),
+            config.datasets[fit_on["dataset"]].dev if fit_on else None,
             *(config.datasets[name].train for name in trained),
         ]
         found += [file for name in self.corpora(voters, dataset) for file in config.corpora[name].files]
@@ -156,6 +162,10 @@ class Ensembles:
         found += [file for name in wikis if name for file in config.wikis[name].dump]
         distinct = {source.location: source for source in found if source}
         return [distinct[location] for location in sorted(distinct)]
+
+
+def _identities(voters: list[Voter]) -> list[str]:
+    return [voter.run.name if voter.run else voter.name for voter in voters]
 
 
 def _mixes_scales(voters: list[Voter]) -> bool:

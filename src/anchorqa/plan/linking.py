@@ -10,7 +10,7 @@ from anchorqa.plan.job import code, lookup, refuse, settings
 
 _FROM_DUMP = ("anchors", "abstracts", "articles", "properties")
 _BUILT_IN_READS = ("anchors", "words", "entities", "projection", "line")
-TABLE_ARGUMENTS = " ".join(f"--{name} {{input.{name}:q}}" for name in _BUILT_IN_READS)
+TABLE_ARGUMENTS = "--tables " + " ".join(f"{{input.{name}:q}}" for name in _BUILT_IN_READS)
 
 
 class Linkers:

@@ -7,8 +7,11 @@ from anchorqa.config.readers import Reader
 from anchorqa.config.schema import Config, walk
 from anchorqa.plan.job import lookup, refuse, settings
 from anchorqa.plan.sources import safe_name
+from anchorqa.runtime.hardware import count_gpus
 
 WithModel = Reader | Dense | Rerank
+# A GPU job leaves cores for the jobs on the other GPUs.
+MODEL_THREADS = 2 if count_gpus() else 16
 
 
 def model_folder(entry: WithModel) -> str:
@@ -36,6 +39,10 @@ def model_inputs(start: str) -> dict[str, str | list[str]]:
     """A checkpoint, a fetched model, or a user's folder with its files, whose edits count too."""
     if start.startswith(("results/checkpoints/", "resources/models/")):
         return {"model": start}
+    if (Path(start) / "adapter_config.json").is_file():
+        refuse(
+            f"{start} holds an adapter. Merge it into its base with peft's merge_and_unload, and name that."
+        )
     if not (Path(start) / "config.json").is_file():
         refuse(f"{Path(start).absolute()} holds no config.json. Set 'model' to a Hub id or a model's folder.")
     return {"model": start, "files": sorted(str(file) for file in Path(start).iterdir() if file.is_file())}

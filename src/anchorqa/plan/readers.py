@@ -4,6 +4,7 @@ A job is named by a digest of all that it is asked to do. So readers that ask fo
 the same checkpoint, and a changed setting leaves the old checkpoint in place.
 """
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from anchorqa.config.base import Shards
 from anchorqa.config.readers import Member, Reader
 from anchorqa.config.schema import Config
-from anchorqa.plan.job import digest, lookup, settings
+from anchorqa.plan.job import code, digest, lookup, settings
 from anchorqa.plan.models import model_folder, model_label
 from anchorqa.plan.shards import sharded
 from anchorqa.plan.sources import safe_name
@@ -40,6 +41,9 @@ class Job:
     train: tuple[str, ...] = ()
     dev: tuple[str, ...] = ()
     contexts: str = ""  # with {dataset} and {split} left open
+
+    def code(self, stage: str) -> str:
+        return code(stage, f"anchorqa.reader.{json.loads(self.settings)['form']['kind']}")
 
 
 @dataclass(frozen=True)

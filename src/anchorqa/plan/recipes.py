@@ -14,15 +14,13 @@ from anchorqa.plan.readers import Readers, Run
 from anchorqa.plan.retrieval import Search
 from anchorqa.plan.sources import JAVA, Sources
 
-Record = dict[str, Any]
-
 
 class Recipes:
     def __init__(self, sources: Sources, contexts: Contexts, readers: Readers):
         self.sources, self.contexts, self.readers = sources, contexts, readers
         self.config, self.retrieval = contexts.config, contexts.retrieval
 
-    def recipe(self, members: list[tuple[Reader, Run | None]], dataset: str, split: str) -> Record:
+    def recipe(self, members: list[tuple[Reader, Run | None]], dataset: str, split: str) -> dict[str, Any]:
         names = dict.fromkeys(reader.evidence for reader, run in members if run)
         evidence = {name: self._evidence(name, dataset, split) for name in names}
         parses = any(entry["linker"] for entry in evidence.values()) or any(r.highlight for r, _ in members)
@@ -34,7 +32,7 @@ class Recipes:
             "members": [self._member(reader, run, dataset, split) for reader, run in members],
         }
 
-    def _member(self, reader: Reader, run: Run | None, dataset: str, split: str) -> Record:
+    def _member(self, reader: Reader, run: Run | None, dataset: str, split: str) -> dict[str, Any]:
         if not run:
             corpora = sorted(self.contexts.corpora(reader.evidence, dataset))
             return {"evidence": None, "searches": [self._search(Search(corpus)) for corpus in corpora]}
@@ -45,7 +43,7 @@ class Recipes:
             "settings": json.loads(job.settings),
         }
 
-    def _evidence(self, name: str, dataset: str, split: str) -> Record:
+    def _evidence(self, name: str, dataset: str, split: str) -> dict[str, Any]:
         entry = self.contexts.entry(name)
         searches, inputs = self.retrieval.searches(entry, dataset), self.contexts.inputs(name, dataset, split)
         rerank = None
@@ -61,7 +59,7 @@ class Recipes:
             "settings": json.loads(self.contexts.settings(name, dataset)),
         }
 
-    def _search(self, search: Search) -> Record:
+    def _search(self, search: Search) -> dict[str, Any]:
         return {
             "sentences": f"results/corpora/{search.corpus}/sentences.parquet",
             "index": search.index,
@@ -70,7 +68,7 @@ class Recipes:
             "settings": json.loads(self.retrieval.settings(search)),
         }
 
-    def _linker(self, name: str, dataset: str, split: str) -> Record:
+    def _linker(self, name: str, dataset: str, split: str) -> dict[str, Any]:
         entry, wiki = self.contexts.entry(name), str(self.contexts.wiki(name, dataset))
         linker = self.config.linkers[str(entry.linker)]
         record = {

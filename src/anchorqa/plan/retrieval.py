@@ -82,11 +82,11 @@ class Retrieval:
         if not entry.k:
             return []
         own, depth, found = lookup(self.config.datasets, dataset, "datasets").corpora, _depth(entry), []
-        for corpus in dict.fromkeys([*own, *entry.extra_corpora]):
-            found.append(Search(corpus, depth))
-            if entry.dense and corpus not in entry.dense.skip:
-                found.append(Search(corpus, depth, dense=entry.dense))
-        if corpus := entry.linked_articles or "":
+        for name in dict.fromkeys([*own, *entry.extra_corpora]):
+            found.append(Search(name, depth))
+            if entry.dense and name not in entry.dense.skip:
+                found.append(Search(name, depth, dense=entry.dense))
+        if corpus := entry.linked_articles:
             if self.corpus(corpus).wiki != (wiki := self.wiki(entry, dataset)):
                 refuse(
                     f"linked_articles names the corpus {corpus}, which is not made of the wiki that "

@@ -19,7 +19,7 @@ _CACHED_TEXTS = 200_000
 _NOTHING = np.empty(0, dtype=np.int32)
 
 
-class Sequence(NamedTuple):
+class Tokens(NamedTuple):
     ids: np.ndarray
     first_segment: int
     cut: int
@@ -30,7 +30,7 @@ class Sequence(NamedTuple):
 @dataclass(frozen=True)
 class Example:
     id: str
-    sequences: list[Sequence]
+    sequences: list[Tokens]
     answer: int | None
     shared: int = 0  # tokens at the start of every sequence, which are computed once
 
@@ -96,18 +96,14 @@ class Encoder:
 
     def views(self, rows: Iterable[Row]) -> Iterator[list[Example]]:
         """For each question, the examples whose scores are averaged. All list the options in one order."""
-        remaining = iter(rows)
-        while chunk := list(islice(remaining, _CHUNK)):
-            self._tokenize(chunk)
-            for row in chunk:
-                yield self._views(row, row["labels"].index(row["answer"]) if row["answer"] else None)
+        for row in self._tokenized(rows):
+            yield self._views(row, row["labels"].index(row["answer"]) if row["answer"] else None)
 
-    def readings(self, rows: list[Row]) -> Iterator[list[list[Row]]]:
+    def readings(self, rows: Iterable[Row]) -> Iterator[list[list[Row]]]:
         """For each question and option, the pieces of its document, with `kept` characters of each read."""
         if not self._keeps_offsets:
             self._keeps_offsets, self._ids = True, {}
-        self._tokenize(rows)
-        for row in rows:
+        for row in self._tokenized(rows):
             yield [self._measured(*self._budget(row, index)[2:]) for index in range(len(row["options"]))]
 
     def _budget(self, row: Row, index: int) -> Budget:
@@ -134,11 +130,17 @@ class Encoder:
         sequences = [self._sequence(row, option) for option in range(len(row["options"]))]
         return [Example(row["id"], sequences, answer)]
 
-    def _tokenize(self, rows: list[Row]) -> None:
+    def _tokenized(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Each row, once the tokens of its texts are at hand."""
+        remaining = iter(rows)
+        while chunk := list(islice(remaining, _CHUNK)):
+            if len(self._ids) > _CACHED_TEXTS:
+                self._ids, self._offsets = {}, {}
+            self._tokenize({text for row in chunk for text in texts_of(row)})
+            yield from chunk
+
+    def _tokenize(self, texts: Iterable[str]) -> None:
         """Tokenise each text once: the same sentence is retrieved for many options."""
-        if len(self._ids) > _CACHED_TEXTS:
-            self._ids, self._offsets = {}, {}
-        texts = {text for row in rows for text in texts_of(row)}
         if not (new := [text for text in texts if text not in self._ids]):
             return
         # The space joins texts for byte-level vocabularies. A "[SEP]" in a text stays text.
@@ -156,7 +158,7 @@ class Encoder:
         for text, spans in zip(new, encoded.get("offset_mapping", ()), strict=False):
             self._offsets[text] = np.array(spans, dtype=np.int32).reshape(-1, 2) - 1
 
-    def _sequence(self, row: Row, index: int) -> Sequence:
+    def _sequence(self, row: Row, index: int) -> Tokens:
         asked, offered, groups, kept = self._budget(row, index)
         evidence = [np.concatenate([self._ids[piece["text"]] for piece in group]) for group in groups]
         question, option = self._ids[row["question"]], self._ids[row["options"][index]]
@@ -171,11 +173,11 @@ class Encoder:
         kinds = ["question", "option", *(group[0]["kind"] for group in groups)]
         cut = self._count(kinds, [len(question), len(option), *needs], [asked, offered, *kept])
         if not self.form.highlight:
-            return Sequence(ids, first_segment, cut)
+            return Tokens(ids, first_segment, cut)
         marks = np.full(len(ids), OUTSIDE, dtype=np.int8)
         pieces = document(row, index)
         marks[start : start + sum(kept)] = self._marks(pieces, row["highlights"][index], needs, kept)
-        return Sequence(ids, first_segment, cut, marks)
+        return Tokens(ids, first_segment, cut, marks)
 
     def _marks(
         self, pieces: list[Row], spans: list[list[int]], needs: list[int], kept: list[int]

@@ -3,10 +3,10 @@
 import inspect
 from pathlib import Path
 
-from torch import Tensor, nn
+from torch import Tensor
 from transformers import AutoModelForMultipleChoice
 
-from anchorqa.models.loading import score_in_full_precision
+from anchorqa.models.loading import score_heads_in_full_precision
 from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import Batch
 from anchorqa.reader.bert import MODEL_TYPES, FastBert
@@ -24,9 +24,7 @@ class EncoderReader(Reader):
         )
         self.fast = FastBert(self.model, form.max_length) if config.model_type in MODEL_TYPES else None
         self.pads_left = not self.fast and self.tokenizer.padding_side == "left"
-        for module in self.model.modules():
-            if isinstance(module, nn.Linear) and module.out_features == 1:
-                score_in_full_precision(module)
+        score_heads_in_full_precision(self.model, 1)
 
     def forward(self, batch: Batch, with_lm: bool = False) -> tuple[Tensor, None]:
         if self.fast:

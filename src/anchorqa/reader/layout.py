@@ -17,7 +17,7 @@ class Prompt:
     option: str
     normalise: str
     rotations: int
-    sort: bool = False
+    sort: bool
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,11 @@ def base_of(folder: Path) -> Path:
     )
 
 
-def adapt(model: Any, lora: Lora, folder: Path) -> Any:
+def adapt(model: Any, lora: Lora | None, folder: Path) -> Any:
     """`model` with the adapter in `folder`, or with a new one if there is none."""
     import peft
 
-    if (folder / ADAPTER).is_file():
+    if lora is None or (folder / ADAPTER).is_file():
         return peft.PeftModel.from_pretrained(model, folder, is_trainable=True, local_files_only=True)
     config = peft.LoraConfig(
         r=lora.rank,

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from torch import Tensor, nn
+from torch import Tensor
 from transformers import AutoModelForSequenceClassification
 
-from anchorqa.models.loading import score_in_full_precision
+from anchorqa.models.loading import score_heads_in_full_precision
 from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import Batch
 from anchorqa.reader.layout import Format
@@ -23,9 +23,7 @@ class NliReader(Reader):
             )
         self.entailment = found[0]
         self.others = [index for index in range(len(labels)) if index != self.entailment]
-        for module in self.model.modules():
-            if isinstance(module, nn.Linear) and module.out_features == len(labels):
-                score_in_full_precision(module)
+        score_heads_in_full_precision(self.model, len(labels))
 
     def forward(self, batch: Batch, with_lm: bool = False) -> tuple[Tensor, None]:
         """The log odds of entailment."""

@@ -27,7 +27,7 @@ class PromptedReader(Reader):
         super().__init__(base, auto, form, torch.float32 if training and not form.lora else frozen_dtype)
         self.accepted = set(inspect.signature(self.model.forward).parameters)
         score_in_full_precision(self.model.get_output_embeddings())
-        if form.lora and (training or base != folder):
+        if base != folder or (form.lora and training):
             self.model = adapt(self.model, form.lora, folder)
 
     def encoder(self) -> PromptEncoder:

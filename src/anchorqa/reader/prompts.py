@@ -1,18 +1,24 @@
 """Writes a question as a language model's prompt, with one continuation for each option."""
 
-from collections.abc import Sequence as Items
+import re
+from collections.abc import Sequence
 from itertools import chain, zip_longest
 from string import ascii_uppercase
 
 import numpy as np
 
 from anchorqa.reader.budget import fit
-from anchorqa.reader.encode import Budget, Encoder, Example, Sequence, by_kind, document
+from anchorqa.reader.encode import Budget, Encoder, Example, Tokens, by_kind, document
 from anchorqa.reader.layout import Prompt
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import Row
 
 _KINDS = ["passage", "sentence", "abstract"]
+# Options that speak of the others: by their letters, or all at once.
+_BY_LETTER = re.compile(r"(?i:both )?\(?[A-E]\)?,? (?:and|or|&) \(?[A-E]\)?\.?")
+_OF_ALL = re.compile(
+    r"(?:all|none|both|neither|either|any)(?: of (?:these|the above)\b.*)?\.?", re.IGNORECASE
+)
 
 
 def shared_document(row: Row) -> list[Row]:
@@ -27,15 +33,21 @@ def shared_document(row: Row) -> list[Row]:
     return list(pieces.values())
 
 
-def listings(prompt: Prompt, options: Items[str]) -> list[list[int]]:
-    """The order of the options in each view. A prompt that does not list them needs only one."""
-    order = sorted(range(len(options)), key=options.__getitem__) if prompt.sort else list(range(len(options)))
-    count = min(prompt.rotations, len(order)) if "{options}" in prompt.template else 1
-    shifts = (view * len(order) // count for view in range(count))
-    return [order[shift:] + order[:shift] for shift in shifts]
+def listings(prompt: Prompt, options: Sequence[str]) -> list[list[int]]:
+    """The order of the options in each view. "None of these" stays last, and "A and B" keeps all still."""
+    given = list(range(len(options)))
+    last = [index for index in given if _OF_ALL.fullmatch(options[index])]
+    free = [index for index in given if index not in last]
+    if "{options}" not in prompt.template or not free or any(map(_BY_LETTER.fullmatch, options)):
+        return [given]
+    if prompt.sort:
+        free.sort(key=options.__getitem__)
+    count = min(prompt.rotations, len(free))
+    shifts = (view * len(free) // count for view in range(count))
+    return [free[shift:] + free[:shift] + last for shift in shifts]
 
 
-def render(prompt: Prompt, context: str, question: str, options: Items[str]) -> str:
+def render(prompt: Prompt, context: str, question: str, options: Sequence[str]) -> str:
     lines = (prompt.option.format(letter=ascii_uppercase[i], text=text) for i, text in enumerate(options))
     return prompt.template.format(context=context, question=question, options="\n".join(lines)).strip()
 
@@ -59,18 +71,17 @@ class PromptEncoder(Encoder):
             sequences = []
             for index, option in enumerate(options):
                 ending, divisor = self._ending(option, ascii_uppercase[order.index(index)])
-                sequences.append(Sequence(np.concatenate([prompt, ending]), len(prompt), cut, None, divisor))
+                sequences.append(Tokens(np.concatenate([prompt, ending]), len(prompt), cut, None, divisor))
             views.append(Example(row["id"], sequences, answer, shared=len(prompt)))
         return views
 
-    def _prompt_ids(self, context: str, question: str, options: Items[str]) -> np.ndarray:
+    def _prompt_ids(self, context: str, question: str, options: Sequence[str]) -> np.ndarray:
         text = render(self.prompt, context, question, options)
         return np.array(self.tokenizer(text, split_special_tokens=True, verbose=False)["input_ids"], np.int32)
 
     def _ending(self, option: str, letter: str) -> tuple[np.ndarray, float]:
         text = letter if self.prompt.score == "letter" else option or "?"  # RACE has empty options
-        if text not in self._ids:
-            self._tokenize([{"question": text, "options": []}])
+        self._tokenize([text])
         ids = self._ids[text]
         return ids, {"none": 1, "tokens": len(ids), "characters": len(text)}[self.prompt.normalise]
 

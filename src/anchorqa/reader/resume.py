@@ -16,6 +16,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from anchorqa.reader.loop import Training
+from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import atomic
 from anchorqa.runtime.progress import Progress
 
@@ -34,6 +35,18 @@ def make_stamp(settings: Mapping[str, Any], code: str, inputs: Sequence[Path]) -
     for key, value in settings.items():
         stamp |= value if key in ("form", "schedule") else {key: value}
     return stamp
+
+
+def protect(file: Path, stamp: dict[str, Any], minutes: float | None) -> None:
+    """Refuse to start clean over progress that took more than `minutes`."""
+    if minutes is None or not file.exists():
+        return
+    if (record := _record(file))["stamp"] != stamp and record["seconds"] > 60 * minutes:
+        raise UserError(
+            f"{file} holds {record['seconds'] / 60:,.0f} minutes of training, which a change would discard "
+            f"({_changes(record['stamp'], stamp)}). Undo the change to go on from there, "
+            f"or add --config protect_minutes=null to start clean."
+        )
 
 
 def train(training: Training, file: Path, stamp: dict[str, Any], save_minutes: float, label: str) -> float:
@@ -105,12 +118,13 @@ def _explain_clean_start(file: Path, stamp: dict[str, Any]) -> None:
             earlier = _record(other)["stamp"]
         except FileNotFoundError:  # its job has just finished
             continue
-        changes = [
-            f"{key}: {earlier.get(key)} → {value}"
-            for key, value in stamp.items()
-            if earlier.get(key) != value
-        ]
-        log.info("Starting clean. The progress in %s does not apply (%s).", other, "; ".join(changes))
+        log.info("Starting clean. The progress in %s does not apply (%s).", other, _changes(earlier, stamp))
+
+
+def _changes(old: dict[str, Any], new: dict[str, Any]) -> str:
+    return "; ".join(
+        f"{key}: {old.get(key)} → {value}" for key, value in new.items() if old.get(key) != value
+    )
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,23 +13,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from anchorqa.models.device import TOKENS, claim_device, uses_bf16
+from anchorqa.models.device import claim_device, uses_bf16
 from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import collate
 from anchorqa.reader.encode import Example
-from anchorqa.reader.encoder import EncoderReader
-from anchorqa.reader.gpt import GptReader
 from anchorqa.reader.layout import Format
-from anchorqa.reader.nli import NliReader
-from anchorqa.reader.prompted import PromptedReader
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.hardware import Hardware
+from anchorqa.runtime.hardware import TOKENS, Hardware
 from anchorqa.runtime.progress import Progress
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-READERS = {"encoder": EncoderReader, "gpt": GptReader, "nli": NliReader}
 # cuBLAS, cuDNN and the CPU's allocator raise a plain RuntimeError.
 _OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED|CPUAllocator")
 
@@ -54,11 +50,10 @@ class Runner:
             torch.use_deterministic_algorithms(True)
         device = claim_device(threads)
         bf16 = uses_bf16(precision, device)
-        reader: Reader
-        if form.prompt:
-            reader = PromptedReader(folder, form, torch.bfloat16 if bf16 else torch.float32, training)
-        else:
-            reader = READERS[form.kind](folder, form)
+        # By name, so that an edit to one kind of reader leaves the code hash of the others alone.
+        kind = getattr(import_module(f"anchorqa.reader.{form.kind}"), f"{form.kind.capitalize()}Reader")
+        options = (torch.bfloat16 if bf16 else torch.float32, training) if form.prompt else ()
+        reader = kind(folder, form, *options)
         reader.to(device).speed_up(hardware.gradient_checkpointing, hardware.compile)
         # A prompt is shared by the options, and is seldom as long as it may be.
         per_question = form.max_length // 2 if form.prompt and not training else 4 * form.max_length

@@ -82,6 +82,7 @@ def main(
     output: Path,
     hardware: Hardware,
     threads: int,
+    protect_minutes: float | None = None,
 ) -> None:
     torch.manual_seed(settings.schedule.seed)
     runner = Runner.load(start, settings.form, settings.precision, hardware, threads)
@@ -94,6 +95,7 @@ def main(
     stamp = resume.make_stamp(
         dataclasses.asdict(settings), provenance().get("code", ""), [start, *train, *dev]
     )
+    resume.protect(progress, stamp, protect_minutes)
     seconds = resume.train(training, progress, stamp, hardware.save_minutes, output.name)
     training.set_weights(training.best)
 

@@ -37,9 +37,11 @@ def linking_effects(stored: Stored) -> np.ndarray | None:
 
 def browser_data(stored: Stored) -> Record:
     texts, effects = Texts(), linking_effects(stored)
-    # One view for each evidence, through the first member that reads it.
-    shown = {member["evidence"]: member for member in reversed(stored.run.members) if member["evidence"]}
-    views = [_view(stored, member, texts) for member in reversed(shown.values())]
+    # The order of document, question and option does not change what is cut.
+    shown: dict[str, Record] = {}
+    for member, *_ in stored.readers_by_input():
+        shown.setdefault(member["reader"], member)
+    views = [_view(stored, member, texts) for member in shown.values()]
     questions = [
         _question(stored, row, answer) | {"linking": 0 if effects is None else int(np.sign(effects[index]))}
         for index, (row, answer) in enumerate(zip(stored.questions, stored.answers, strict=True))

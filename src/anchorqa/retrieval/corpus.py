@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from anchorqa.retrieval.schema import SENTENCES
+from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES
 from anchorqa.retrieval.splitting import split_sentences
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
@@ -115,7 +115,7 @@ def main(settings: Settings, files: list[Path], output: Path) -> None:
             if counts["sentences"] == before:
                 raise UserError(f"{file} holds no sentences. Add some, or remove it from the corpus.")
 
-    write_rows(output, SENTENCES, rows(), counts, group_size=50_000)
+    write_rows(output, SENTENCES, rows(), counts, group_size=SENTENCE_GROUP)
 
 
 if __name__ == "__main__":

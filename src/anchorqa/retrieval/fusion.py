@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, repeat, zip_longest
 from pathlib import Path
 
 from anchorqa.retrieval.schema import HITS, RERANKED
@@ -50,4 +50,4 @@ def read_rankings(
         for rows in zip(*(read_rows(path, HITS, ["sentences"]) for path in hits), strict=True):
             yield fuse(corpora, [row["sentences"] for row in rows], k)
     else:
-        yield from iter(list, None)
+        yield from repeat([])

@@ -34,9 +34,9 @@ def sentences_at(path: Path, rows: Iterable[int]) -> dict[int, str]:
     first = 0
     for group in range(table.num_row_groups):
         end = first + table.metadata.row_group(group).num_rows
-        here = wanted[(first <= wanted) & (wanted < end)]
+        here = wanted[slice(*wanted.searchsorted([first, end]))]
         if len(here):
-            found = table.read_row_group(group, ["text"])["text"].take(here - first)
+            found = table.read_row_group(group, ["text"], use_threads=False)["text"].take(here - first)
             texts.update(zip(here.tolist(), found.to_pylist(), strict=True))
         first = end
     return texts

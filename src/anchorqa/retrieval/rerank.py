@@ -6,11 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from torch import nn
 from transformers import AutoModelForSequenceClassification
 
 from anchorqa.models.frozen import Frozen
-from anchorqa.models.loading import score_in_full_precision
+from anchorqa.models.loading import score_heads_in_full_precision
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.retrieval.fusion import Ranking, read_rankings
 from anchorqa.retrieval.hits import neural_queries, option_keys
@@ -42,9 +41,7 @@ class Reranker:
             raise UserError(
                 f"{model} gives {labels} scores for a pair. Set rerank.model to one that gives 1."
             )
-        for module in self.frozen.model.modules():
-            if isinstance(module, nn.Linear) and module.out_features == 1:
-                score_in_full_precision(module)
+        score_heads_in_full_precision(self.frozen.model, 1)
 
     def rerank(self, questions: Sequence[Row], rankings: Sequence[Ranking]) -> Iterator[Row]:
         """A row for each option. Sentences past the depth follow the others, in the order they had."""

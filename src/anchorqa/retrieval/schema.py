@@ -6,6 +6,8 @@ from anchorqa.runtime.tables import declare
 
 # A sentence's row number is its document number in the index. `title` is its article, in a wiki's corpus.
 SENTENCES = declare(1, text=pa.string(), title=pa.string())
+# Rows in a group. Small, since one question's hits are read from all over the corpus.
+SENTENCE_GROUP = 2000
 
 # A row per question and option, with its hits best first.
 HITS = declare(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from anchorqa.retrieval.schema import SENTENCES
+from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES
 from anchorqa.retrieval.splitting import split_sentences
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
@@ -42,7 +42,7 @@ def main(settings: Settings, articles: Path, output: Path) -> None:
         if not counts["sentences"]:
             raise UserError(f"{articles} holds no sentences. Name another wiki for this corpus.")
 
-    write_rows(output, SENTENCES, rows(), counts, group_size=50_000)
+    write_rows(output, SENTENCES, rows(), counts, group_size=SENTENCE_GROUP)
 
 
 if __name__ == "__main__":

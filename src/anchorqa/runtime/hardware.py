@@ -15,6 +15,8 @@ from typing import IO
 
 log = logging.getLogger(__name__)
 
+# Tokens in one pass unless the user says otherwise. A CPU is fastest when activations stay in its cache.
+TOKENS = {"cpu": 2048, "cuda": 65536}
 _held: list[IO[str]] = []
 
 

@@ -16,6 +16,7 @@ from typing import Any
 
 from anchorqa.runtime.costs import measuring
 from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.presence import announce
 from anchorqa.runtime.provenance import begin_job
 
 log = logging.getLogger("anchorqa")
@@ -35,6 +36,7 @@ def run(main: Callable[..., None]) -> None:
     stage = spec.name if spec else main.__module__
     begin_job(stage, settings, args["code"])
     _start_logging(args["log"])
+    announce()  # a job may outlive its Snakemake
     args["threads"] = min(args["threads"], available_cpus())
     if "settings" in parameters:
         args["settings"] = build(hints["settings"], settings)

@@ -54,18 +54,8 @@ def end_to_end(linker: Linker, texts: Sequence[Marked], articles: set[str]) -> d
     return {"recall": rate(recalled), "precision": rate(right), "precision_on_marked": rate(right_if_marked)}
 
 
-def main(
-    settings: Settings,
-    marked: Path,
-    abstracts: Path,
-    anchors: Path,
-    words: Path,
-    entities: Path,
-    projection: Path,
-    line: Path,
-    output: Path,
-) -> None:
-    linker = Linker(settings, Tables(anchors, words, entities, projection, line))
+def main(settings: Settings, marked: Path, abstracts: Path, tables: list[Path], output: Path) -> None:
+    linker = Linker(settings, Tables(*tables))
     texts = list(read_marked(marked))
     titles = [title for text in texts for title in text.titles]
     articles = articles_among(set(titles), abstracts)

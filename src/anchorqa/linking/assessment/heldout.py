@@ -104,17 +104,8 @@ def _sizes(cases: Cases) -> Report:
     }
 
 
-def main(
-    settings: Settings,
-    marked: Path,
-    anchors: Path,
-    words: Path,
-    entities: Path,
-    projection: Path,
-    line: Path,
-    output: Path,
-) -> None:
-    linker = Linker(settings, Tables(anchors, words, entities, projection, line))
+def main(settings: Settings, marked: Path, tables: list[Path], output: Path) -> None:
+    linker = Linker(settings, Tables(*tables))
     to_fit, to_test = halves(Cases.of(list(collect(linker, list(read_marked(marked))))))
     if not (to_fit.ambiguous & to_fit.solvable).any() or not to_test.marked.any():
         raise UserError(

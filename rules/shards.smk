@@ -1,0 +1,21 @@
+from anchorqa.plan.shards import parts
+
+
+localrules:
+    gather,
+
+
+rule gather:
+    input:
+        lambda w: parts(f"results/{w.table}", int(w.shards)),
+    output:
+        r"results/{table,(predictions|reranked)/.+}.of{shards,\d+}.parquet",
+    log:
+        "logs/{table}.of{shards}.log",
+    conda:
+        ENV
+    params:
+        settings=no_settings,
+        code="none",
+    shell:
+        stage("runtime.shards", "--shards {input:q} --output {output:q}")
