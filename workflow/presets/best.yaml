@@ -1,5 +1,13 @@
+# The best recipe found on dev for a CPU: Flan-T5-large, untrained, reading reranked sentences.
+#   anchorqa run results/ensemble/best_arc_challenge.json --configfile workflow/presets/best.yaml
+# Flan's training mixture includes ARC and OpenBookQA. docs/results.md has the figures.
+
 corpora:
   best_wikipedia: {wiki: default}
+
+datasets:  # bring these two files yourself, under data_dir
+  qasc: {dev: other-questions/qasc-dev.jsonl, corpora: [arc], wiki: default}
+  mmlu: {test: other-questions/mmlu-conceptual-physics.csv, corpora: [arc], wiki: default}
 
 linkers:
   best_commonness: {weights: {commonness: 1, salience: 0, similarity: 0, coherence: 0}, floor: 0}
@@ -16,17 +24,35 @@ evidence:
     abstract_share: 0.3
   best_random: {<<: *abstracts, random_abstracts: true}
   best_commonness: {<<: *abstracts, linker: best_commonness}
-  best_wikipedia: &wikipedia {<<: *bm25, extra_corpora: [best_wikipedia]}
   best_articles: {<<: *bm25, linker: default, max_abstracts: 0, linked_articles: best_wikipedia}
-  best_dense: &dense {<<: *wikipedia, dense: {skip: [best_wikipedia]}}
-  best_reranked: {<<: *dense, rerank: {depth: 8, max_length: 128, shards: {dev: 1, test: 3}}}
+  best_wikipedia: &wikipedia {<<: *bm25, extra_corpora: [best_wikipedia]}
+  # Millions of sentences take a CPU hours to encode, so those corpora are left to BM25.
+  best_dense: &dense {<<: *wikipedia, dense: {skip: [arc, best_wikipedia]}}
+  best_reranked: {<<: *dense, rerank: {depth: 8, max_length: 128, shards: {test: 2}}}
 
 readers:
-  best_base: &flan
+  best_base: &base
     kind: prompted
     model: google/flan-t5-base
+    evidence: best_reranked
     max_length: 192
     prompt: {score: letter, rotations: 1}
+  best_large: &large {<<: *base, model: google/flan-t5-large, shards: {dev: 2, test: 4}}
+  best_large_closed: {<<: *large, evidence: best_none, shards: 1}
+  best_base_rotated: {<<: *base, prompt: {score: letter}}
+  best_nli: {kind: nli, model: cross-encoder/nli-deberta-v3-xsmall, evidence: best_reranked, max_length: 96}
+
+ensembles:
+  best_arc_easy: {dataset: arc_easy, members: &members [{reader: best_large}]}
+  best_arc_challenge: {dataset: arc_challenge, members: *members}
+  best_openbookqa: {dataset: openbookqa, members: *members}
+  best_qasc: {dataset: qasc, members: *members}
+  best_mmlu: {dataset: mmlu, members: *members}
+  best_qasc_closed: {dataset: qasc, members: &closed [{reader: best_large_closed}]}
+  best_mmlu_closed: {dataset: mmlu, members: *closed}
+  best_mixed:  # the other candidate on dev
+    dataset: arc_challenge
+    members: [{reader: best_large}, {reader: best_base_rotated}, {reader: best_nli}, {reader: bm25}]
 
 ablations:
   best:
