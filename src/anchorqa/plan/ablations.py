@@ -39,6 +39,7 @@ class Ablations:
         return settings(
             model=reader.model,
             is_trained=reader.epochs > 0,
+            datasets=entry.datasets,
             questions=self._questions(name),
             corpora=corpora,
             rows=self._rows(name),

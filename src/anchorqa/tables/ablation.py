@@ -28,6 +28,7 @@ class Row:
 class Settings:
     model: str
     is_trained: bool
+    datasets: list[str]
     questions: dict[str, str]
     corpora: dict[str, list[str]]
     rows: list[Row]
@@ -38,8 +39,10 @@ def measure(settings: Settings) -> dict[str, dict[str, np.ndarray]]:
     earned = {}
     for row in settings.rows:
         own = {
-            dataset: keyed_credits(Path(questions), list(map(Path, row.predictions[dataset])))
-            for dataset, questions in settings.questions.items()
+            dataset: keyed_credits(
+                Path(settings.questions[dataset]), list(map(Path, row.predictions[dataset]))
+            )
+            for dataset in settings.datasets
         }
         earned[row.label] = own | ({ALL: np.hstack(list(own.values()))} if len(own) > 1 else {})
     return earned
