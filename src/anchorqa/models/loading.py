@@ -35,7 +35,7 @@ def load(folder: Path, auto_class: Any, role: str, dtype: torch.dtype = torch.fl
     except (OSError, ValueError) as error:
         raise UserError(
             f"{folder} does not open as {role}: {str(error).splitlines()[0]} "
-            f"Name a model of that sort, with safetensors weights."
+            f"Name a model of that sort; its weights must be safetensors."
         ) from None
     missing = [*report["missing_keys"], *(entry[0] for entry in report["mismatched_keys"])]
     return Loaded(tokenizer, model, sorted(missing))
