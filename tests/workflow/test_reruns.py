@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "workflow" / "sample"
 MEMBERS = [{"reader": "sample_retrieved"}, {"reader": "sample_linked"}]
 AFTER_LINKS = {"link": 3, "contexts": 3, "train": 1, "predict": 1, "ensemble": 1}
+CALIBRATING = {"checksum": 1, "bm25": 1, "predict": 2, "ensemble": 1}  # each of the first three on dev
 
 
 def members(*entries):
@@ -33,7 +34,7 @@ def members(*entries):
         ({"linkers": {"default": {"weights": {"coherence": 0.3}}}}, AFTER_LINKS),
         ({"wikis": {"sample": {"line": {"negatives": 3}}}}, {"line": 1, **AFTER_LINKS}),
     ],
-    ids=["nothing", "hardware and key order", "weight", "seed", "member", "k", "linker weight", "LINE"],
+    ids=["nothing", "hardware and key order", "weight", "seed", "member", "kind", "k", "linker", "LINE"],
 )
 def test_a_changed_setting_reruns_exactly_what_it_touches(run_workflow, finished, config, jobs):
     assert run_workflow(finished, TARGET, "--dry-run", config=config).jobs == jobs
