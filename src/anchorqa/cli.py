@@ -32,7 +32,8 @@ def run(context: typer.Context) -> None:
     """Make targets. Every argument goes on to Snakemake."""
     from anchorqa.commands.launch import launch
 
-    launch(context.args)
+    with _messages():
+        launch(context.args)
 
 
 @app.command(context_settings=PASSED_ON, add_help_option=False)
@@ -42,7 +43,7 @@ def resume(context: typer.Context) -> None:
 
     with _messages():
         unlock(context.args)
-    launch(context.args)
+        launch(context.args)
 
 
 @app.command()

@@ -35,6 +35,11 @@ def test_init_writes_a_config_that_run_reads_and_never_overwrites_it(anchorqa_co
     assert (folder / TARGET).exists()
 
 
+def test_a_missing_config_file_is_named_without_a_traceback(anchorqa_command, folder):
+    done = anchorqa_command(folder, "run", TARGET, "--configfile", "absent.yaml", code=1)
+    assert "absent.yaml cannot be read" in done.stderr
+
+
 def test_resume_lifts_a_dead_runs_lock_but_not_a_living_ones(anchorqa_command, folder):
     (folder / "anchorqa.yaml").write_text(yaml.safe_dump(CONFIG))
     (folder / ".snakemake/locks").mkdir(parents=True)

@@ -18,7 +18,7 @@ def explain(stored: Stored) -> None:
     (question,), (answer,) = stored.questions, stored.answers
     say(f"{question['id']}: {question['question']}\n", "bold")
     table(["", "Option", "Probability", ""], _options(question, answer))
-    heading("Votes")
+    heading("Votes (the ensemble averages logits; it does not count votes)")
     table(["Member", "Weight", "Vote", *question["labels"]], _votes(stored))
     for path, candidates in stored.candidates.items():
         heading(f"Mentions and candidates ({path})")
@@ -29,7 +29,7 @@ def explain(stored: Stored) -> None:
     if found := influences(stored, best):
         heading(f"What mattered: the probability of {question['labels'][best]} without each piece")
         rows = ((f"{-100 * it.drop:+.1f}", it.kind, it.source, shortened(it.text)) for it in found)
-        table(["Points", "Kind", "From", "Text"], rows)
+        table(["Change, % points", "Kind", "From", "Text"], rows)
 
 
 def _options(question: Row, answer: Row) -> Iterator[list[str]]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from anchorqa.config.layers import Layer
 from anchorqa.installation import snakefile
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import remove
@@ -21,6 +22,8 @@ def command(arguments: Sequence[str]) -> list[str]:
 
 
 def launch(arguments: Sequence[str]) -> NoReturn:
+    for file in _known(arguments).configfile:
+        Layer.read(file)  # Snakemake would meet a missing one with a traceback
     os.execv(sys.executable, command(arguments))
 
 
@@ -37,4 +40,5 @@ def _known(arguments: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--cores", "-c", "--jobs", "-j", nargs="?", const="all")
     parser.add_argument("--profile", "--executor", default=os.environ.get("SNAKEMAKE_PROFILE"))
     parser.add_argument("--directory", "-d", type=Path, default=Path())
+    parser.add_argument("--configfile", "--configfiles", type=Path, nargs="*", default=[])
     return parser.parse_known_args(arguments)[0]

@@ -87,7 +87,7 @@ def describe(first: Result, second: Result) -> str:
     else:
         lines.append(
             f"One-seed comparison: paired over {found.questions:,} questions only, so a lucky seed can "
-            f"explain it. To pair over seeds too, give each ensemble one member with the same 'count'."
+            f"explain it. To pair over seeds too, give each ensemble one member, with equal counts above 1."
         )
     if any(member["collapsed"] for result in (first, second) for member in result.summary["members"]):
         lines.append("Some members collapsed to chance: see 'collapsed' in the JSON.")
