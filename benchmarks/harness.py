@@ -16,6 +16,13 @@ from anchorqa.reader.prompts import render
 from anchorqa.runtime.hardware import Hardware
 
 
+def open_harness(folder: Path) -> HFLM:
+    harness = HFLM(str(folder), device="cpu", dtype="float32", batch_size=8)
+    # The harness calls tie_weights(), which under transformers 5 overwrites Flan-T5's own output layer.
+    harness._model = type(harness.model).from_pretrained(folder, dtype="float32")
+    return harness
+
+
 def harness_scores(harness: HFLM, prompt: Prompt, row: dict) -> list[float]:
     options = row["options"]
     text = render(prompt, "", row["question"], options)
@@ -33,7 +40,7 @@ def main() -> None:
     args = parser.parse_args()
     rows = read_questions(args.questions)[: args.limit]
     for model in args.models:
-        harness = HFLM(str(model), device="cpu", dtype="float32", batch_size=8)
+        harness = open_harness(model)
         for score, template in TEMPLATES.items():
             prompt = Prompt(score, template, "{letter}. {text}", "none", rotations=1, sort=False)
             settings = Settings(Format("prompted", "d|qo", 512, False, prompt), "fp32")
