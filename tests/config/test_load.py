@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -91,6 +92,14 @@ def test_faulty_yaml_is_named_with_its_line(tmp_path, content, message):
     (tmp_path / "mine.yaml").write_bytes(content)
     with pytest.raises(UserError, match=f"mine.yaml.*{message}"):
         Layer.read(tmp_path / "mine.yaml")
+
+
+def test_a_config_in_a_pipe_is_refused():
+    reading, writing = os.pipe()
+    os.write(writing, b"data_dir: here")
+    os.close(writing)
+    with os.fdopen(reading), pytest.raises(UserError, match=r"is a pipe.*Save it to a file"):
+        Layer.read(Path(f"/dev/fd/{reading}"))
 
 
 def test_a_config_from_notepad_with_an_emptied_section_is_read(tmp_path):

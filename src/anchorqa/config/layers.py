@@ -19,6 +19,8 @@ class Layer:
 
     @classmethod
     def read(cls, path: Path) -> "Layer":
+        if path.is_fifo():
+            raise UserError(f"{path} is a pipe, and a config is read more than once. Save it to a file.")
         try:
             content = yaml.load(path.read_bytes(), _Loader) or {}
         except OSError as error:
