@@ -71,6 +71,20 @@ def test_shards_rerank_the_first_hits_as_the_cross_encoder_does_and_leave_the_re
         assert after["sentences"] == [before["sentences"][i] for i in (*np.argsort(-scores), 5, 6, 7)]
 
 
+def test_a_query_that_is_too_long_loses_its_start_and_not_its_option(folder):
+    def scores(doors):
+        asked = [question(["iron", "gold"], text="door " * doors + "a magnet attracts")]
+        search = dense_search.DenseSearch(dense_search.Settings(ENCODER, 1, 1), model, folder / "index", 1)
+        reranker = rerank.Reranker(rerank.Settings(["book"], 1, 1, 32, "fp32"), model, 1)
+        reranked = reranker.rerank(asked, [[("book", "tin")]] * 2)
+        return [[own[0] for _, own in search.search(asked)], [row["scores"][0] for row in reranked]]
+
+    model = folder / "model"
+    # Of 32 tokens, the question's end and the option take four. The rest are marks, and the sentence.
+    np.testing.assert_allclose(scores(90), [scores(26)[0], scores(24)[1]], atol=1e-6)
+    assert all(abs(iron - gold) > 1e-5 for iron, gold in scores(90))
+
+
 def test_an_index_that_faiss_does_not_know_names_its_key(folder):
     with pytest.raises(UserError, match=r"Correct dense\.index"):
         dense_index.main(dense_index.Settings("Flatt"), [folder / "vectors1"], folder / "other", 1)

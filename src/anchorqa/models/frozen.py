@@ -30,8 +30,14 @@ class Frozen:
         self.max_length = int(min(max_length, positions(model)))
 
     @torch.no_grad()
-    def apply(self, readout: Readout, texts: Sequence[str], pairs: Sequence[str] | None = None) -> np.ndarray:
-        """A row for each text: what `readout` makes of the model's output and the attention mask."""
+    def apply(
+        self, readout: Readout, texts: Sequence[str], pairs: Sequence[str] | None = None, cut: str = "right"
+    ) -> np.ndarray:
+        """A row for each text: what `readout` makes of the model's output and the attention mask.
+
+        `cut` is the side on which a text, or the longer of a pair, loses what does not fit.
+        """
+        self.tokenizer.truncation_side = cut
         encoded = self.tokenizer(
             list(texts),
             pairs and list(pairs),

@@ -12,7 +12,7 @@ from anchorqa.models.frozen import Frozen
 from anchorqa.models.loading import score_heads_in_full_precision
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.retrieval.fusion import Ranking, read_rankings
-from anchorqa.retrieval.hits import neural_queries, option_keys
+from anchorqa.retrieval.hits import QUERY_CUT, neural_queries, option_keys
 from anchorqa.retrieval.schema import RERANKED
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.progress import Progress
@@ -50,9 +50,7 @@ class Reranker:
             for query, ranking in zip(neural_queries(questions), rankings, strict=True)
             for _, sentence in ranking[: self.depth]
         ]
-        found = iter(
-            self.frozen.apply(lambda out, _: out.logits[:, 0], *zip(*pairs, strict=True)) if pairs else ()
-        )
+        found = iter(self._scores(pairs) if pairs else ())
         for key, ranking in zip(option_keys(questions), rankings, strict=True):
             scores = np.array([next(found) for _ in ranking[: self.depth]])
             order = np.argsort(-scores, kind="stable")
@@ -62,6 +60,10 @@ class Reranker:
                 "sentences": [sentence for _, sentence in ranked],
                 "scores": scores[order],
             }
+
+    def _scores(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        queries, sentences = zip(*pairs, strict=True)
+        return self.frozen.apply(lambda out, _: out.logits[:, 0], queries, sentences, QUERY_CUT)
 
 
 def main(
