@@ -84,7 +84,17 @@ def test_with_sorted_options_their_given_order_counts_for_nothing(model):
     ("options", "orders"),
     [
         (["tin", "None of the above.", "iron"], [[2, 0, 1], [0, 2, 1]]),
+        (["tin", "Neither of these", "Both of these"], [[0, 2, 1]]),
+        (["Neither", "Both"], [[1, 0]]),
+        (["tin", "All the above", "Each of these is."], [[0, 1, 2]]),
         (["tin", "iron", "Both A and B"], [[0, 1, 2]]),
+        (["tin", "iron", "both (a) and (b) are correct."], [[0, 1, 2]]),
+        (["tin", "iron", "A and B only"], [[0, 1, 2]]),
+        (["tin", "iron", "Neither A nor B"], [[0, 1, 2]]),
+        (["tin", "iron", "gold", "A, B, and C"], [[0, 1, 2, 3]]),
+        ([*"7654321", "F and G"], [list(range(8))]),
+        (["X and Y", "W and Z"], [[1, 0], [0, 1]]),
+        (["vitamins A and B", "iron"], [[1, 0], [0, 1]]),
         (["both are hard", "all metals rust"], [[1, 0], [0, 1]]),
     ],
 )

@@ -15,9 +15,14 @@ from anchorqa.runtime.tables import Row
 
 _KINDS = ["passage", "sentence", "abstract"]
 # Options that speak of the others: by their letters, or all at once.
-_BY_LETTER = re.compile(r"(?i:both )?\(?[A-E]\)?,? (?:and|or|&) \(?[A-E]\)?\.?")
+_BY_LETTER = re.compile(
+    r"(?:(?:both|either|neither|only|answers|choices|options) )*"
+    r"(?P<letters>\(?[a-z]\)?(?:(?:,|,? (?:and|or|nor|&)) \(?[a-z]\)?)+)"
+    r"(?: only| above| (?:is|are)(?: both| all)? (?:correct|right|true|false))?\.?",
+    re.IGNORECASE,
+)
 _OF_ALL = re.compile(
-    r"(?:all|none|both|neither|either|any)(?: of (?:these|the above)\b.*)?\.?", re.IGNORECASE
+    r"(?:all|none|both|neither|either|any|each)(?: (?:of )?(?:them|these|the above)\b.*)?\.?", re.IGNORECASE
 )
 
 
@@ -38,13 +43,20 @@ def listings(prompt: Prompt, options: Sequence[str]) -> list[list[int]]:
     given = list(range(len(options)))
     last = [index for index in given if _OF_ALL.fullmatch(options[index])]
     free = [index for index in given if index not in last]
-    if "{options}" not in prompt.template or not free or any(map(_BY_LETTER.fullmatch, options)):
+    if "{options}" not in prompt.template or any(_names_others(text, len(options)) for text in options):
         return [given]
     if prompt.sort:
         free.sort(key=options.__getitem__)
-    count = min(prompt.rotations, len(free))
+        last.sort(key=options.__getitem__)
+    count = min(prompt.rotations, len(free)) or 1
     shifts = (view * len(free) // count for view in range(count))
     return [free[shift:] + free[:shift] + last for shift in shifts]
+
+
+def _names_others(option: str, count: int) -> bool:
+    found = _BY_LETTER.fullmatch(option)
+    named = re.findall(r"\b[A-Z]\b", found["letters"].upper()) if found else []
+    return bool(named) and set(named) <= set(ascii_uppercase[:count])
 
 
 def render(prompt: Prompt, context: str, question: str, options: Sequence[str]) -> str:
