@@ -36,9 +36,11 @@ class Ablations:
             for dataset in entry.datasets
         }
         reader = self.config.readers[entry.reader]
+        untrained = [dataset for dataset in entry.datasets if not self.readers.targets(reader, dataset)]
         return settings(
             model=reader.model,
-            is_trained=reader.epochs > 0,
+            is_trained=untrained != entry.datasets,
+            untrained=untrained,
             datasets=entry.datasets,
             questions=self._questions(name),
             corpora=corpora,

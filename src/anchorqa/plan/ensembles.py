@@ -94,6 +94,11 @@ class Ensembles:
                     f"same order, and give a reader that trains its 'train_on'."
                 )
             if lender.dataset != entry.dataset:
+                if not self.config.datasets[lender.dataset].dev:
+                    refuse(
+                        f"ensembles.{name}.borrow: {entry.borrow} answers {lender.dataset}, which has no dev "
+                        f"set to fit on. Borrow from another, or remove the key."
+                    )
                 return "borrowed", self._fitting_set(entry.borrow)
         elif not (_mixes_scales(voters) if entry.calibrate == "auto" else entry.calibrate):
             return "none", None

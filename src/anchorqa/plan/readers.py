@@ -89,12 +89,15 @@ class Readers:
     def run(self, reader: Reader, dataset: str) -> Run:
         """`reader` after both stages of training, for answering `dataset`."""
         start = self._first_stage(reader)
-        own = [dataset] if self.config.datasets[dataset].train else []
-        targets = sorted(set(own if reader.train_on is None else reader.train_on)) if reader.epochs else []
-        if targets:
+        if targets := self.targets(reader, dataset):
             start = self._training(reader, start, dict.fromkeys(targets, f"contexts/{reader.evidence}"))
         first = reader.first_stage.train_on if reader.first_stage else []
         return self._prediction(reader, start, f"contexts/{reader.evidence}", (*first, *targets))
+
+    def targets(self, reader: Reader, dataset: str) -> list[str]:
+        """The data sets of the second stage, if there is one."""
+        own = [dataset] if self.config.datasets[dataset].train else []
+        return sorted(set(own if reader.train_on is None else reader.train_on)) if reader.epochs else []
 
     def first_stage_run(self, reader: Reader, dataset: str) -> Run:
         """`reader` after its first stage alone, for answering `dataset`, one of that stage's."""

@@ -1,7 +1,7 @@
 """What each part of the evidence adds: dev accuracy row by row, each with a paired interval."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,7 @@ class Settings:
     questions: dict[str, str]
     corpora: dict[str, list[str]]
     rows: list[Row]
+    untrained: list[str] = field(default_factory=list)  # data sets with nothing to train on
 
 
 def measure(settings: Settings) -> dict[str, dict[str, np.ndarray]]:
@@ -87,18 +88,22 @@ def ablation(settings: Settings) -> Table:
         if row.against:
             gains.append([row.label, row.against, *map(_gain, own)])
     seeds = len(earned[settings.rows[0].label][datasets[0]])
-    training = (
-        "trained on each row's own contexts" if settings.is_trained else "with no training on these contexts"
-    )
     corpora = (
         f"{NAMES.get(name, name)}: {', '.join(found) or 'none'}" for name, found in settings.corpora.items()
     )
     notes = [
-        f"Reader: {settings.model}, {training}.",
+        f"Reader: {settings.model}, {training_note(settings)}.",
         f"A gain has its paired 95% interval over {f'{seeds} seeds and ' * (seeds > 1)}questions.",
         f"Corpora, in some row or other: {'; '.join(corpora)}.",
     ]
     return Table("Dev accuracy in percent.", [accuracies, gains], notes, records)
+
+
+def training_note(settings: Settings) -> str:
+    if not settings.is_trained:
+        return "with no training on these contexts"
+    lacking = ", ".join(NAMES.get(name, name) for name in settings.untrained)
+    return "trained on each row's own contexts" + (lacking and f", except for {lacking} (no train split)")
 
 
 def main(settings: Settings, output: Path) -> None:
