@@ -106,7 +106,7 @@ rule predict:
     threads: MODEL_THREADS
     resources:
         gpu=1,
-        mem_mb=growing(4000),
+        mem_mb=growing(6000),
         runtime=growing(60),
     params:
         settings=lambda w: readers.prediction(w.run).settings,

@@ -1,6 +1,6 @@
 # The best recipe found on dev for a CPU: Flan-T5-large, untrained, reading reranked sentences.
 #   anchorqa run results/ensemble/best_arc_challenge.json --configfile workflow/presets/best.yaml
-# Flan's training mixture includes ARC and OpenBookQA. docs/results.md has the figures.
+# Flan's training mixture includes ARC, OpenBookQA and QASC. docs/results.md has the figures.
 
 corpora:
   best_wikipedia: {wiki: default}
@@ -28,7 +28,7 @@ evidence:
   best_wikipedia: &wikipedia {<<: *bm25, extra_corpora: [best_wikipedia]}
   # Millions of sentences take a CPU hours to encode, so those corpora are left to BM25.
   best_dense: &dense {<<: *wikipedia, dense: {skip: [arc, best_wikipedia]}}
-  best_reranked: {<<: *dense, rerank: {depth: 8, max_length: 128, shards: {test: 2}}}
+  best_reranked: {<<: *dense, rerank: {depth: 8, max_length: 128, shards: {dev: 2, test: 4}}}
 
 readers:
   best_base: &base
@@ -37,8 +37,8 @@ readers:
     evidence: best_reranked
     max_length: 192
     prompt: {score: letter, rotations: 1}
-  best_large: &large {<<: *base, model: google/flan-t5-large, shards: {dev: 2, test: 4}}
-  best_large_closed: {<<: *large, evidence: best_none, shards: 1}
+  best_large: &large {<<: *base, model: google/flan-t5-large, shards: {dev: 6, test: 12}}
+  best_large_closed: {<<: *large, evidence: best_none, shards: 2}
   best_base_rotated: {<<: *base, prompt: {score: letter}}
   best_nli: {kind: nli, model: cross-encoder/nli-deberta-v3-xsmall, evidence: best_reranked, max_length: 96}
 
