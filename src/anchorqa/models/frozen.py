@@ -31,13 +31,17 @@ class Frozen:
 
     @torch.no_grad()
     def apply(
-        self, readout: Readout, texts: Sequence[str], pairs: Sequence[str] | None = None, cut: str = "right"
+        self,
+        readout: Readout,
+        texts: Sequence[str],
+        pairs: Sequence[str] | None = None,
+        keep_end: bool = False,
     ) -> np.ndarray:
         """A row for each text: what `readout` makes of the model's output and the attention mask.
 
-        `cut` is the side on which a text, or the longer of a pair, loses what does not fit.
+        A text that does not fit, or the longer of a pair, loses its end or, with `keep_end`, its start.
         """
-        self.tokenizer.truncation_side = cut
+        self.tokenizer.truncation_side = "left" if keep_end else "right"
         encoded = self.tokenizer(
             list(texts),
             pairs and list(pairs),

@@ -9,7 +9,7 @@ import faiss
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.retrieval import embed
 from anchorqa.retrieval.dense_index import FILE
-from anchorqa.retrieval.hits import QUERY_CUT, Hits, hit_rows, neural_queries
+from anchorqa.retrieval.hits import Hits, hit_rows, neural_queries
 from anchorqa.retrieval.schema import HITS
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import Row, read_rows, write_rows
@@ -31,7 +31,7 @@ class DenseSearch:
             cells.nprobe = settings.probes
 
     def search(self, questions: Sequence[Row]) -> list[Hits]:
-        queries = self.encoder.encode(neural_queries(questions), QUERY_CUT)
+        queries = self.encoder.encode(neural_queries(questions), keep_end=True)
         scores, rows = self.index.search(queries, self.depth)
         # Faiss pads with -1 where it finds too few.
         return [

@@ -37,9 +37,10 @@ class SentenceEncoder:
             model, AutoModel, "a sentence encoder", settings.max_length, settings.precision, threads
         )
 
-    def encode(self, texts: Sequence[str], cut: str = "right") -> np.ndarray:
+    def encode(self, texts: Sequence[str], keep_end: bool = False) -> np.ndarray:
         """A vector of length 1 for each text."""
-        return self.frozen.apply(self._pool, [self.settings.prefix + text for text in texts], cut=cut)
+        prefixed = [self.settings.prefix + text for text in texts]
+        return self.frozen.apply(self._pool, prefixed, keep_end=keep_end)
 
     def _pool(self, output: Any, mask: Tensor) -> Tensor:
         hidden = output.last_hidden_state.float()

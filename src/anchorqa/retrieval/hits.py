@@ -10,11 +10,10 @@ from anchorqa.runtime.tables import Row, open_table
 
 Hits = tuple[list[int], list[float]]  # rows of the corpus and their scores, best first
 MAX_QUESTION = 600  # characters
-QUERY_CUT = "left"  # a query ends with its option
 
 
 def neural_queries(questions: Iterable[Row]) -> list[str]:
-    """A text for each option. A long question keeps its end, which has what it asks."""
+    """A text for each option. Its end matters most: what the question asks, and the option."""
     return [f"{row['question'][-MAX_QUESTION:]} {option}" for row in questions for option in row["options"]]
 
 

@@ -12,7 +12,7 @@ from anchorqa.models.frozen import Frozen
 from anchorqa.models.loading import score_heads_in_full_precision
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.retrieval.fusion import Ranking, read_rankings
-from anchorqa.retrieval.hits import QUERY_CUT, neural_queries, option_keys
+from anchorqa.retrieval.hits import neural_queries, option_keys
 from anchorqa.retrieval.schema import RERANKED
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.progress import Progress
@@ -63,7 +63,7 @@ class Reranker:
 
     def _scores(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         queries, sentences = zip(*pairs, strict=True)
-        return self.frozen.apply(lambda out, _: out.logits[:, 0], queries, sentences, QUERY_CUT)
+        return self.frozen.apply(lambda out, _: out.logits[:, 0], queries, sentences, keep_end=True)
 
 
 def main(
