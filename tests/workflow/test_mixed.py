@@ -51,3 +51,11 @@ def test_the_best_preset_plans_without_training_and_keeps_the_open_book_to_its_o
     assert "dev_complete" not in plan.text
     assert "hits/openbook/top50/openbookqa" in plan.text
     assert "hits/openbook/top50/arc" not in plan.text
+
+
+def test_the_trained_recipe_shares_its_checkpoints_and_needs_no_flan(run_workflow, presets, tmp_path):
+    names = ("arc_easy", "arc_challenge", "openbookqa")
+    targets = [f"results/ensemble/best_trained_{name}.json" for name in names]
+    plan = run_workflow(tmp_path, *targets, "--dry-run", configfiles=[presets / "best.yaml"])
+    assert plan.jobs["train"] == 5  # RACE, then two evidences on ARC-Easy and on all three
+    assert "flan" not in plan.text

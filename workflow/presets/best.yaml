@@ -41,6 +41,10 @@ readers:
   best_large_closed: {<<: *large, evidence: best_none, shards: 2}
   best_base_rotated: {<<: *base, prompt: {score: letter}}
   best_nli: {kind: nli, model: cross-encoder/nli-deberta-v3-xsmall, evidence: best_reranked, max_length: 96}
+  # The best recipe with no instruction-tuned model adds these to the default's reader.
+  best_trained: &trained {evidence: best_wikipedia, max_length: 128}
+  best_pooled: {<<: *trained, train_on: [arc_challenge, arc_easy, openbookqa]}
+  best_bm25: {kind: bm25, evidence: best_wikipedia}
 
 ensembles:
   best_arc_easy: {dataset: arc_easy, members: &members [{reader: best_large}]}
@@ -53,6 +57,13 @@ ensembles:
   best_mixed:  # the other candidate on dev
     dataset: arc_challenge
     members: [{reader: best_large}, {reader: best_base_rotated}, {reader: best_nli}, {reader: bm25}]
+  best_trained_arc_easy:
+    dataset: arc_easy
+    members: [{reader: retrieved}, {reader: best_trained}, {reader: best_bm25}]
+  best_trained_arc_challenge:
+    dataset: arc_challenge
+    members: &pooled [{reader: pooled_retrieved}, {reader: best_pooled}, {reader: best_bm25}]
+  best_trained_openbookqa: {dataset: openbookqa, members: *pooled}
 
 ablations:
   best:
