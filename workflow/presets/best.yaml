@@ -39,6 +39,7 @@ readers:
     prompt: {score: letter, rotations: 1}
   best_large: &large {<<: *base, model: google/flan-t5-large, shards: {dev: 6, test: 12}}
   best_large_closed: {<<: *large, evidence: best_none, shards: 2}
+  best_large_rotated: {<<: *large, prompt: {score: letter}}
   best_base_rotated: {<<: *base, prompt: {score: letter}}
   best_nli: {kind: nli, model: cross-encoder/nli-deberta-v3-xsmall, evidence: best_reranked, max_length: 96}
   # The best recipe with no instruction-tuned model adds these to the default's reader.
@@ -54,6 +55,7 @@ ensembles:
   best_mmlu: {dataset: mmlu, members: *members}
   best_qasc_closed: {dataset: qasc, members: &closed [{reader: best_large_closed}]}
   best_mmlu_closed: {dataset: mmlu, members: *closed}
+  best_rotated: {dataset: arc_challenge, members: [{reader: best_large_rotated}]}
   best_mixed:  # the other candidate on dev
     dataset: arc_challenge
     members: [{reader: best_large}, {reader: best_base_rotated}, {reader: best_nli}, {reader: bm25}]
