@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN = .venv/bin
 
-.PHONY: run test test-slow lint format
+.PHONY: run test test-quick test-slow lint format
 
 run: .venv/installed
 	$(BIN)/snakemake --cores $(CORES) results/ensemble/sample.json results/report/sample.html
@@ -11,6 +11,9 @@ run: .venv/installed
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
+test-quick: .venv/installed
+	$(BIN)/pytest --numprocesses 2 -m "not workflow and not slow"
+
 test-slow: .venv/installed
 	$(BIN)/pytest -m slow
 
@@ -18,6 +21,7 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
 

@@ -2,14 +2,15 @@ from pathlib import Path
 
 from snakemake.utils import min_version
 
-from anchorqa.config.base import NAME
 from anchorqa.plan.ensembles import Ensembles
 from anchorqa.plan.evidence import Contexts
-from anchorqa.plan.job import Untracked, code, growing, no_settings, settings, stage
+from anchorqa.plan.job import Untracked, code, growing, no_settings, reusable, settings, stage
 from anchorqa.plan.readers import Readers
 from anchorqa.plan.retrieval import Retrieval
 from anchorqa.plan.sources import Sources
 from anchorqa.plan.start import before_jobs, start
+from anchorqa.plan.steps import StepRule
+from anchorqa.runtime.settings import NAME
 
 min_version("9.27")
 HOME = Path(str(workflow.current_basedir)).absolute()
@@ -20,6 +21,7 @@ retrieval = Retrieval(cfg)
 contexts = Contexts(retrieval)
 readers = Readers(cfg)
 ensembles = Ensembles(cfg, sources, contexts, readers)
+recipes = ensembles.recipes
 
 
 wildcard_constraints:

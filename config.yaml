@@ -107,7 +107,7 @@ evidence:
 
 # Each reader starts from these.
 reader_defaults:
-  kind: encoder                               # or gpt, prompted, nli or bm25
+  kind: encoder                               # or gpt, prompted, nli, bm25, or your own module:Class
   model: cross-encoder/ms-marco-MiniLM-L6-v2  # a Hub id or a folder
   revision: null                              # of a Hub model; null is the newest when it is first fetched
   evidence: retrieved                         # an entry of `evidence`
@@ -138,6 +138,8 @@ reader_defaults:
   prompt: null                                # how a prompted reader is asked
   lora: null                                  # a prompted reader's adapter; null trains all its weights
   shards: 1                                   # jobs that predict a split
+  options: {}                                 # keyword arguments of a scorer of your own
+  files: {}                                   # likewise, each a SOURCE that arrives as a path
 
 readers:
   bm25: {kind: bm25}

@@ -8,12 +8,11 @@ import numpy as np
 from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 
-from anchorqa.config.prompts import TEMPLATES
 from anchorqa.questions.read import read_questions
-from anchorqa.reader.layout import Format, Prompt
-from anchorqa.reader.predict import Predictor, Settings
+from anchorqa.reader.model_scorer import ModelScorer
 from anchorqa.reader.prompts import render
-from anchorqa.runtime.hardware import Hardware
+from anchorqa.reader.settings import TEMPLATES, Format, Prompt, Scoring
+from anchorqa.runtime.settings import Hardware
 
 
 def open_harness(folder: Path) -> HFLM:
@@ -42,10 +41,20 @@ def main() -> None:
     for model in args.models:
         harness = open_harness(model)
         for score, template in TEMPLATES.items():
-            prompt = Prompt(score, template, "{letter}. {text}", "none", rotations=1, sort=False)
-            settings = Settings(Format("prompted", "d|qo", 512, False, prompt), "fp32")
+            prompt = Prompt(
+                score=score,
+                template=template,
+                option="{letter}. {text}",
+                normalise="none",
+                rotations=1,
+                sort=False,
+            )
+            settings = Scoring(
+                form=Format(kind="prompted", order="d|qo", max_length=512, highlight=False, prompt=prompt),
+                precision="fp32",
+            )
             ours = [
-                row["scores"] for row in Predictor(settings, model, Hardware(), args.threads).predict(rows)
+                row["scores"] for row in ModelScorer(settings, model, Hardware(), args.threads).score(rows)
             ]
             pairs = [(own, harness_scores(harness, prompt, row)) for own, row in zip(ours, rows, strict=True)]
             gap = max(np.abs(own - theirs).max() for own, theirs in pairs)

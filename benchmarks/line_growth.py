@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from anchorqa.config.entities import Graph, Line
+from anchorqa.entities.settings import Graph, Line
 from anchorqa.runtime.tables import read_record, write_table
 from anchorqa.wikipedia.schema import PROPERTIES
 

@@ -14,8 +14,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
 
-from anchorqa.config.entities import Line
-from anchorqa.entities.line import Settings, embed
+from anchorqa.entities.line import embed
+from anchorqa.entities.settings import Line
 
 # LINE with both orders, in the README of thunlp/OpenNE.
 PUBLISHED = {"micro": 0.398, "macro": 0.235}
@@ -37,7 +37,7 @@ def main() -> None:
     parser.add_argument("--splits", type=int, default=5)
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
-    settings = Settings(**Line(**json.loads(args.line)).model_dump())
+    settings = Line(**json.loads(args.line))
     vectors = embed(read_lists(args.adjacency), settings, args.threads)
     labels = read_lists(args.labels).toarray() > 0
     scores = [f1(vectors, labels, split) for split in range(args.splits)]

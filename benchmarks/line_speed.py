@@ -15,11 +15,10 @@ import pandas as pd
 from line_graphs import generated, read_lists
 from scipy.sparse import csr_array
 
-from anchorqa.entities.line import Settings, train
+from anchorqa.entities.line import train
+from anchorqa.entities.settings import Line
 
-SETTINGS = Settings(
-    orders=[], dimensions=128, negatives=5, samples_per_node=0, rate=0.025, densify_to=0, seed=0
-)
+SETTINGS = Line(orders=[], dimensions=128, negatives=5, samples_per_node=0, rate=0.025, densify_to=0, seed=0)
 
 
 def write_edges(path: Path, graph: csr_array) -> None:

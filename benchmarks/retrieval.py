@@ -13,10 +13,11 @@ import pyarrow.parquet as pq
 from dump_speed import measure
 
 from anchorqa.questions.read import read_questions
+from anchorqa.retrieval.lexical import Bm25Search
 from anchorqa.retrieval.lucene import QUESTION_WORDS
-from anchorqa.retrieval.search import Bm25Search, Settings
+from anchorqa.retrieval.settings import Bm25Query
 
-SETTINGS = Settings(depth=50, k1=1.2, b=0.75)
+SETTINGS = Bm25Query(depth=50, k1=1.2, b=0.75)
 WARM_UP = 200  # questions, for the JVM's compiler
 
 

@@ -16,11 +16,11 @@ import transformers
 
 from anchorqa.models.device import has_bf16
 from anchorqa.questions.schema import QUESTIONS
-from anchorqa.reader.encode import Encoder, document
-from anchorqa.reader.layout import Format
-from anchorqa.reader.loop import Schedule, Training
+from anchorqa.reader.loop import Training
 from anchorqa.reader.runner import Runner
-from anchorqa.runtime.hardware import Hardware
+from anchorqa.reader.sequences import Encoder, document
+from anchorqa.reader.settings import Format, TrainingSchedule
+from anchorqa.runtime.settings import Hardware
 from anchorqa.runtime.stage import available_cpus
 from anchorqa.runtime.tables import read_rows
 
@@ -98,11 +98,24 @@ def time_trainer(folder, rows, args, accumulation):
 
 
 def time_anchorqa(folder, rows, args, hardware):
-    form = Format("encoder", "d|qo", args.max_length, highlight=False)
+    form = Format(kind="encoder", order="d|qo", max_length=args.max_length, highlight=False)
     runner = Runner.load(folder, form, "auto", hardware, available_cpus())
     examples = list(Encoder(runner.reader.tokenizer, form).encode(rows))
     training = Training(
-        runner, examples, [], Schedule(1, args.batch_size, 5e-5, 0.1, 0.01, 1.0, 0.0, "last", 0)
+        runner,
+        examples,
+        [],
+        TrainingSchedule(
+            epochs=1,
+            batch_size=args.batch_size,
+            learning_rate=5e-5,
+            warmup=0.1,
+            weight_decay=0.01,
+            clip=1.0,
+            lm_weight=0.0,
+            keep="last",
+            seed=0,
+        ),
     )
     marks = []
     while not training.done:
@@ -132,8 +145,10 @@ def compare(folder, args):
     print(f"{device}, {'bf16' if BF16 else 'fp32'}, matrix-multiply peak {peak / 1e12:.2f} TFLOP/s")
     # The Trainer goes first, since anchorqa tunes the process's memory allocator.
     runs = [(f"Trainer, {parts} pass(es) a batch", time_trainer, parts) for parts in args.accumulation]
-    runs += [("anchorqa", time_anchorqa, Hardware(args.micro_batch))]
-    runs += [("anchorqa, compiled", time_anchorqa, Hardware(args.micro_batch, compile=True))] * args.compile
+    runs += [("anchorqa", time_anchorqa, Hardware(micro_batch=args.micro_batch))]
+    runs += [
+        ("anchorqa, compiled", time_anchorqa, Hardware(micro_batch=args.micro_batch, compile=True))
+    ] * args.compile
     best_peer = 0.0
     for name, measure, setting in runs:
         marks, tokens = measure(folder, rows, args, setting)

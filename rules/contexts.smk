@@ -1,6 +1,9 @@
+gathering = StepRule("contexts.gather", recipes.contexts_job)
+
+
 rule contexts:
     input:
-        unpack(lambda w: contexts.inputs(w.evidence, w.dataset, w.split)),
+        unpack(gathering.inputs),
     output:
         "results/contexts/{evidence}/{dataset}/{split}.parquet",
     log:
@@ -8,11 +11,13 @@ rule contexts:
     conda:
         ENV
     params:
-        settings=lambda w: contexts.settings(w.evidence, w.dataset),
-        code=code("contexts.build"),
+        settings=gathering.settings,
+        code=gathering.code,
+        gathering=gathering.argument,
     shell:
-        stage(
-            "contexts.build",
-            "--questions {input.questions:q} --hits {input.hits:q} --links {input.links:q}",
-            "--reranked {input.reranked:q} --abstracts {input.abstracts:q} --output {output:q}",
+        reusable(
+            gathering.stage,
+            "--gathering {params.gathering:q} --questions {input.questions:q} --hits {input.hits:q}",
+            "--reranked {input.reranked:q} --links {input.links:q} --output {output:q}",
+            reads="{input.step_files:q}",
         )

@@ -23,7 +23,7 @@ rule skipgram:
         settings=lambda w: settings(wiki_named(cfg, w.wiki).vectors.skipgram),
         code=code("entities.skipgram"),
     shell:
-        stage("entities.skipgram", "--articles {input.articles:q}", TO_VECTORS)
+        reusable("entities.skipgram", "--articles {input.articles:q}", TO_VECTORS)
 
 
 rule pretrained_vectors:
@@ -45,7 +45,7 @@ rule pretrained_vectors:
         settings=lambda w: settings(member=source_at(cfg, w.name, "vectors.pretrained").member),
         code=code("entities.pretrained"),
     shell:
-        stage("entities.pretrained", "--file {input.file:q} --articles {input.articles:q}", TO_VECTORS)
+        reusable("entities.pretrained", "--file {input.file:q} --articles {input.articles:q}", TO_VECTORS)
 
 
 rule ntee:
@@ -68,7 +68,7 @@ rule ntee:
         settings=lambda w: entity_plan.ntee_settings(cfg, w.wiki),
         code=code("entities.ntee"),
     shell:
-        stage(
+        reusable(
             "entities.ntee",
             "--articles {input.articles:q} --initial-words {input.words:q}",
             "--initial-entities {input.entities:q} --projection {output.projection:q}",
@@ -94,7 +94,9 @@ rule wikidata:
         settings=lambda w: entity_plan.wikidata_settings(cfg, w.name),
         code=code("entities.wikidata"),
     shell:
-        stage("entities.wikidata", "--file {input.file:q} --articles {input.articles:q} --output {output:q}")
+        reusable(
+            "entities.wikidata", "--file {input.file:q} --articles {input.articles:q} --output {output:q}"
+        )
 
 
 rule graph:
@@ -114,7 +116,7 @@ rule graph:
         settings=lambda w: entity_plan.graph_settings(cfg, w.wiki),
         code=code("entities.graph"),
     shell:
-        stage(
+        reusable(
             "entities.graph",
             "--properties {input.properties:q} --held-out {input.held_out:q} --output {output:q}",
         )
@@ -137,7 +139,7 @@ rule line:
         settings=lambda w: settings(wiki_named(cfg, w.wiki).line),
         code=code("entities.line"),
     shell:
-        stage("entities.line", "--graph {input.graph:q} --output {output:q}")
+        reusable("entities.line", "--graph {input.graph:q} --output {output:q}")
 
 
 rule neighbourhood:
@@ -158,7 +160,7 @@ rule neighbourhood:
         ),
         code=code("entities.neighbourhood"),
     shell:
-        stage("entities.neighbourhood", "--graph {input.graph:q} --output {output:q}")
+        reusable("entities.neighbourhood", "--graph {input.graph:q} --output {output:q}")
 
 
 rule relatedness:
@@ -182,7 +184,7 @@ rule relatedness:
         settings=lambda w: settings(member=source_at(cfg, w.wiki, "vectors.relatedness").member),
         code=code("entities.relatedness"),
     shell:
-        stage(
+        reusable(
             "entities.relatedness",
             "--file {input.file:q} --initial {input.initial:q} --entities {input.entities:q}",
             "--line {input.line:q} --pages {input.pages:q} --output {output:q}",

@@ -28,10 +28,11 @@ rule ensemble:
         settings=lambda w: ensembles.settings(w.name, w.dev),
         code=code("evaluation.ensemble"),
     shell:
-        stage(
+        reusable(
             "evaluation.ensemble",
             "--questions {input.questions:q} --baseline {input.baseline:q} --checksums {input.checksums:q}",
             "--output {output.json:q}",
+            reads="{input:q}",
         )
 
 
@@ -46,9 +47,9 @@ rule table1:
         ENV
     params:
         settings=lambda w: experiments.table1_settings(w.name, w.dev),
-        code=code("tables.table1"),
+        code=code("comparisons.table1"),
     shell:
-        stage("tables.table1", "--output {output.markdown:q}")
+        reusable("comparisons.table1", "--output {output.markdown:q}", reads="{input:q}")
 
 
 rule table3:
@@ -62,9 +63,9 @@ rule table3:
         ENV
     params:
         settings=lambda w: experiments.table3_settings(w.name, w.dev),
-        code=code("tables.table3"),
+        code=code("comparisons.table3"),
     shell:
-        stage("tables.table3", "--output {output.markdown:q}")
+        reusable("comparisons.table3", "--output {output.markdown:q}", reads="{input:q}")
 
 
 rule recall:
@@ -83,7 +84,7 @@ rule recall:
         settings=lambda w: contexts.recall_settings(w.evidence, w.dataset),
         code=code("evaluation.recall"),
     shell:
-        stage(
+        reusable(
             "evaluation.recall",
             "--questions {input.questions:q} --facts {input.facts:q} --hits {input.hits:q}",
             "--reranked {input.reranked:q} --output {output:q}",
@@ -101,9 +102,9 @@ rule ablation:
         ENV
     params:
         settings=lambda w: ablations.settings(w.name),
-        code=code("tables.ablation"),
+        code=code("comparisons.ablation"),
     shell:
-        stage("tables.ablation", "--output {output.markdown:q}")
+        reusable("comparisons.ablation", "--output {output.markdown:q}", reads="{input:q}")
 
 
 rule sample:

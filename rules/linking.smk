@@ -1,3 +1,4 @@
+from anchorqa.linking.settings import FunctionCall
 from anchorqa.plan.linking import TABLE_ARGUMENTS, Linkers, linker_tables, wiki_table
 from anchorqa.plan.wikis import HELD_OUT
 
@@ -21,7 +22,7 @@ rule mentions:
         settings=no_settings,
         code=code("linking.mentions"),
     shell:
-        stage(
+        reusable(
             "linking.mentions", "--questions {input.questions:q} --model {input.model:q} --output {output:q}"
         )
 
@@ -43,9 +44,9 @@ rule link:
         runtime=growing(60),
     params:
         settings=lambda w: linkers.settings(w),
-        code=code("linking.link"),
+        code=code("linking.built_in"),
     shell:
-        stage("linking.link", TABLE_ARGUMENTS, "--mentions {input.mentions:q} --output {output:q}")
+        reusable("linking.built_in", TABLE_ARGUMENTS, "--mentions {input.mentions:q} --output {output:q}")
 
 
 rule link_with_function:
@@ -65,10 +66,10 @@ rule link_with_function:
         mem_mb=growing(4000),
         runtime=growing(240),
     params:
-        settings=lambda w: settings(function=linkers.entry(w).function, options=linkers.entry(w).options),
+        settings=lambda w: settings(linkers.entry(w).only(FunctionCall)),
         code=lambda w: linkers.function_code(w),
     shell:
-        stage(
+        reusable(
             "linking.function",
             "--mentions {input.mentions:q} --abstracts {input.abstracts:q} --reads {input.reads:q}",
             "--output {output:q}",
@@ -94,10 +95,10 @@ rule link_from_table:
         runtime=growing(30),
     params:
         settings=lambda w: settings(member=linkers.entry(w).table.member, dataset=w.dataset, split=w.split),
-        code=code("linking.table"),
+        code=code("linking.ready"),
     shell:
-        stage(
-            "linking.table",
+        reusable(
+            "linking.ready",
             "--table {input.table:q} --questions {input.questions:q} --abstracts {input.abstracts:q}",
             "--output {output:q}",
         )
@@ -120,7 +121,7 @@ rule mark_pages:
         settings=no_settings,
         code=code("linking.assessment.mark_pages"),
     shell:
-        stage(
+        reusable(
             "linking.assessment.mark_pages",
             "--pages {input.pages:q} --model {input.model:q} --output {output:q}",
         )
@@ -145,7 +146,9 @@ rule evaluate_linker:
         settings=lambda w: linkers.settings(w),
         code=code("linking.assessment.heldout"),
     shell:
-        stage("linking.assessment.heldout", TABLE_ARGUMENTS, "--marked {input.marked:q} --output {output:q}")
+        reusable(
+            "linking.assessment.heldout", TABLE_ARGUMENTS, "--marked {input.marked:q} --output {output:q}"
+        )
 
 
 rule mark_gold:
@@ -169,7 +172,7 @@ rule mark_gold:
         settings=lambda w: settings(member=linkers.gold(w).member),
         code=code("linking.assessment.mark_gold"),
     shell:
-        stage(
+        reusable(
             "linking.assessment.mark_gold",
             "--gold {input.gold:q} --model {input.model:q} --output {output:q}",
         )
@@ -196,7 +199,7 @@ rule evaluate_linker_on_gold:
         settings=lambda w: linkers.settings(w),
         code=code("linking.assessment.gold"),
     shell:
-        stage(
+        reusable(
             "linking.assessment.gold",
             TABLE_ARGUMENTS,
             "--abstracts {input.abstracts:q} --marked {input.marked:q} --output {output:q}",

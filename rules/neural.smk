@@ -21,7 +21,7 @@ rule embed:
         settings=retrieval.embed_settings,
         code=code("retrieval.embed"),
     shell:
-        stage(
+        reusable(
             "retrieval.embed",
             "--model {input.model:q} --sentences {input.sentences:q} --shard {wildcards.shard} --output {output:q}",
         )
@@ -44,34 +44,21 @@ rule dense_index:
         settings=lambda w: settings(factory=retrieval.dense(w).index),
         code=code("retrieval.dense_index"),
     shell:
-        stage("retrieval.dense_index", "--shards {input:q} --output {output:q}")
+        reusable("retrieval.dense_index", "--shards {input:q} --output {output:q}")
 
 
-rule dense_search:
+use rule search as dense_search with:
     input:
-        unpack(retrieval.dense_inputs),
-        questions="results/questions/{dataset}/{split}.parquet",
-        sentences="results/corpora/{corpus}/sentences.parquet",
+        unpack(searching.inputs),
     output:
         r"results/hits/{corpus}/dense/{encoder}/top{depth,\d+}/{dataset}/{split}.parquet",
     log:
         "logs/hits/{corpus}/dense/{encoder}/top{depth}/{dataset}/{split}.log",
-    conda:
-        ENV
     threads: MODEL_THREADS
     resources:
         gpu=1,
         mem_mb=growing(4000),
         runtime=growing(60),
-    params:
-        settings=retrieval.dense_settings,
-        code=code("retrieval.dense_search"),
-    shell:
-        stage(
-            "retrieval.dense_search",
-            "--model {input.model:q} --questions {input.questions:q} --sentences {input.sentences:q}",
-            "--index {input.index_dir:q} --output {output:q}",
-        )
 
 
 rule rerank:
@@ -93,7 +80,7 @@ rule rerank:
         settings=retrieval.rerank_settings,
         code=code("retrieval.rerank"),
     shell:
-        stage(
+        reusable(
             "retrieval.rerank",
             "--model {input.model:q} --questions {input.questions:q} --hits {input.hits:q}",
             "--shard {wildcards.shard} --output {output:q}",

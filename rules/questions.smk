@@ -17,4 +17,4 @@ rule questions:
         settings=lambda w: settings(member=split_source(cfg, w.dataset, w.split).member),
         code=code("questions.read"),
     shell:
-        stage("questions.read", "--source {input.source:q} --output {output:q}")
+        reusable("questions.read", "--source {input.source:q} --output {output:q}")

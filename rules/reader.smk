@@ -1,5 +1,7 @@
 from anchorqa.plan.models import MODEL_THREADS, model_inputs, model_settings
 
+scoring = StepRule("reader.score", recipes.predict_job)
+
 
 # The budget of GPUs in profiles/default holds for this machine, not for a cluster.
 resource_scopes:
@@ -38,7 +40,7 @@ rule practice:
         settings=lambda w: settings(seed=int(w.seed)),
         code=code("strategies.practice"),
     shell:
-        stage("strategies.practice", "--questions {input:q} --output {output:q}")
+        reusable("strategies.practice", "--questions {input:q} --output {output:q}")
 
 
 rule highlight:
@@ -58,7 +60,7 @@ rule highlight:
         settings=no_settings,
         code=code("strategies.highlight"),
     shell:
-        stage(
+        reusable(
             "strategies.highlight",
             "--contexts {input.contexts:q} --spacy-model {input.spacy_model:q} --output {output:q}",
         )
@@ -86,7 +88,7 @@ rule train:
         protect=Untracked(str(cfg.protect_minutes if cfg.protect_minutes is not None else "")),
         hardware=Untracked(settings(cfg.hardware)),
     shell:
-        stage(
+        reusable(
             "reader.train",
             "--start {input.model:q} --train {input.train:q} --dev {input.dev:q} --output {output:q}",
             "--hardware {params.hardware:q} --protect-minutes {params.protect}",
@@ -95,8 +97,7 @@ rule train:
 
 rule predict:
     input:
-        unpack(lambda w: model_inputs(readers.prediction(w.run).start)),
-        contexts=lambda w: readers.prediction(w.run).contexts.format(**w),
+        unpack(scoring.inputs),
     output:
         "results/predictions/{run}/{dataset}/{split}{shard}.parquet",
     log:
@@ -109,12 +110,14 @@ rule predict:
         mem_mb=growing(6000),
         runtime=growing(60),
     params:
-        settings=lambda w: readers.prediction(w.run).settings,
-        code=lambda w: readers.prediction(w.run).code("reader.predict"),
+        settings=scoring.settings,
+        code=scoring.code,
+        scorer=scoring.argument,
         hardware=Untracked(settings(cfg.hardware)),
     shell:
-        stage(
-            "reader.predict",
-            "--model {input.model:q} --contexts {input.contexts:q} --output {output:q}",
+        reusable(
+            scoring.stage,
+            "--scorer {params.scorer:q} --contexts {input.contexts:q} --output {output:q}",
             "--shard {wildcards.shard} --hardware {params.hardware:q}",
+            reads="{input.step_files:q}",
         )

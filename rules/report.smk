@@ -8,6 +8,7 @@ localrules:
 rule report_page:
     input:
         ensemble=multiext("results/ensemble/{dev}{name}", ".json", ".parquet"),
+        read=lambda w: ensembles.report_inputs(w.name, w.dev),
         templates=multiext(str(TEMPLATES / "page"), ".html", ".css", ".js"),
     output:
         report("results/report/{dev}{name}.html", caption=str(TEMPLATES / "caption.rst"), category="Reports"),
@@ -20,7 +21,8 @@ rule report_page:
         code=code("report.page"),
         templates=Untracked(str(TEMPLATES)),
     shell:
-        stage(
+        reusable(
             "report.page",
             "--results results --logs logs --templates {params.templates:q} --output {output:q}",
+            reads="{input:q}",
         )

@@ -1,4 +1,7 @@
-from anchorqa.plan.retrieval import Search
+from anchorqa.retrieval.settings import WikiPart
+
+searching = StepRule("retrieval.retrieve", recipes.search_job)
+bm25_scoring = StepRule("reader.score", recipes.bm25_job)
 
 
 rule corpus:
@@ -21,7 +24,7 @@ rule corpus:
         ),
         code=code("retrieval.corpus"),
     shell:
-        stage("retrieval.corpus", "--files {input.files:q} --output {output:q}")
+        reusable("retrieval.corpus", "--files {input.files:q} --output {output:q}")
 
 
 rule wiki_corpus:
@@ -39,10 +42,10 @@ rule wiki_corpus:
         mem_mb=growing(2000),
         runtime=growing(120),
     params:
-        settings=lambda w: settings(part=retrieval.corpus(w.corpus).part),
+        settings=lambda w: settings(retrieval.corpus(w.corpus).only(WikiPart)),
         code=code("retrieval.wiki"),
     shell:
-        stage("retrieval.wiki", "--articles {input:q} --output {output:q}")
+        reusable("retrieval.wiki", "--articles {input:q} --output {output:q}")
 
 
 rule index:
@@ -63,7 +66,7 @@ rule index:
         code=code("retrieval.index"),
         java=sources.java,
     shell:
-        stage(
+        reusable(
             "retrieval.index",
             "--sentences {input.sentences:q} --java {params.java:q} --output {output:q}",
         )
@@ -71,12 +74,7 @@ rule index:
 
 rule search:
     input:
-        questions="results/questions/{dataset}/{split}.parquet",
-        sentences="results/corpora/{corpus}/sentences.parquet",
-        index_dir="results/corpora/{corpus}/index",
-        links=lambda w: (
-            f"results/links/{w.within.split('/')[1]}/{w.dataset}/{w.split}.parquet" if w.within else []
-        ),
+        unpack(searching.inputs),
         java=ancient(JAVA),
     output:
         r"results/hits/{corpus}/{within,(linked/[^/]+/)?}top{depth,\d+}/{dataset}/{split}.parquet",
@@ -89,21 +87,31 @@ rule search:
         mem_mb=growing(4000),
         runtime=growing(120),
     params:
-        settings=retrieval.search_settings,
-        code=code("retrieval.search"),
+        settings=searching.settings,
+        code=searching.code,
+        search=searching.argument,
         java=sources.java,
     shell:
-        stage(
-            "retrieval.search",
-            "--questions {input.questions:q} --sentences {input.sentences:q} --index {input.index_dir:q}",
-            "--links {input.links:q} --java {params.java:q} --output {output:q}",
+        reusable(
+            searching.stage,
+            "--search {params.search:q} --questions {input.questions:q} --links {input.links:q}",
+            "--java {params.java:q} --output {output:q}",
+            reads="{input.step_files:q}",
         )
+
+
+use rule search as own_search with:
+    input:
+        unpack(searching.inputs),
+    output:
+        r"results/hits/{corpus}/{within,(linked/[^/]+/)?}own/{retriever,[^/]+}/top{depth,\d+}/{dataset}/{split}.parquet",
+    log:
+        "logs/hits/{corpus}/{within}own/{retriever}/top{depth}/{dataset}/{split}.log",
 
 
 rule bm25:
     input:
-        questions="results/questions/{dataset}/{split}.parquet",
-        hits=lambda w: [Search(corpus).hits(w.dataset, w.split) for corpus in w.corpora.split("+")],
+        unpack(bm25_scoring.inputs),
         java=ancient(JAVA),
     output:
         "results/predictions/bm25/{corpora,[^/]+}/{dataset}/{split}.parquet",
@@ -115,11 +123,13 @@ rule bm25:
         mem_mb=growing(3000),
         runtime=growing(30),
     params:
-        settings=no_settings,
-        code=code("retrieval.bm25"),
+        settings=bm25_scoring.settings,
+        code=bm25_scoring.code,
+        scorer=bm25_scoring.argument,
         java=sources.java,
     shell:
-        stage(
-            "retrieval.bm25",
-            "--questions {input.questions:q} --hits {input.hits:q} --java {params.java:q} --output {output:q}",
+        reusable(
+            bm25_scoring.stage,
+            "--scorer {params.scorer:q} --contexts {input.contexts:q} --hits {input.hits:q}",
+            "--java {params.java:q} --output {output:q}",
         )

@@ -16,6 +16,6 @@ rule gather:
         ENV
     params:
         settings=no_settings,
-        code="none",
+        code=code("runtime.shards"),
     shell:
         stage("runtime.shards", "--shards {input:q} --output {output:q}")

@@ -44,7 +44,9 @@ rule checksum:
         code="none",
         config_keys=lambda w: Untracked(sources.keys(w.source)),
     shell:
-        stage("sources.checksum", "--file {input.file:q} --output {output:q} --keys {params.config_keys:q}")
+        reusable(
+            "sources.checksum", "--file {input.file:q} --output {output:q} --keys {params.config_keys:q}"
+        )
 
 
 rule java:

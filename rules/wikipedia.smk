@@ -26,7 +26,7 @@ rule parse:
         settings=lambda w: shard_settings(cfg, w),
         code=code("wikipedia.parse"),
     shell:
-        stage("wikipedia.parse", "--dumps {input.dumps:q} --output {output:q}")
+        reusable("wikipedia.parse", "--dumps {input.dumps:q} --output {output:q}")
 
 
 rule pages:
@@ -49,7 +49,7 @@ rule pages:
         settings=no_settings,
         code=code("wikipedia.pages"),
     shell:
-        stage(
+        reusable(
             "wikipedia.pages",
             "--shards {input.shards:q} --pages {output.pages:q} --redirects {output.redirects:q}",
             "--memory-mb {resources.mem_mb}",
@@ -72,7 +72,7 @@ rule held_out_titles:
         settings=lambda w: settings(wiki_named(cfg, w.name).held_out),
         code=code("wikipedia.heldout"),
     shell:
-        stage("wikipedia.heldout", "--pages {input.pages:q} --output {output:q}")
+        reusable("wikipedia.heldout", "--pages {input.pages:q} --output {output:q}")
 
 
 rule articles:
@@ -94,7 +94,7 @@ rule articles:
         settings=lambda w: settings(held_out=False),
         code=code("wikipedia.articles"),
     shell:
-        stage("wikipedia.articles", FROM_SHARDS, TO_TABLE)
+        reusable("wikipedia.articles", FROM_SHARDS, TO_TABLE)
 
 
 rule abstracts:
@@ -116,7 +116,7 @@ rule abstracts:
         settings=no_settings,
         code=code("wikipedia.abstracts"),
     shell:
-        stage("wikipedia.abstracts", FROM_SHARDS, TO_TABLE)
+        reusable("wikipedia.abstracts", FROM_SHARDS, TO_TABLE)
 
 
 rule anchors:
@@ -138,7 +138,7 @@ rule anchors:
         settings=no_settings,
         code=code("wikipedia.anchors"),
     shell:
-        stage("wikipedia.anchors", FROM_SHARDS, TO_TABLE)
+        reusable("wikipedia.anchors", FROM_SHARDS, TO_TABLE)
 
 
 rule properties:
@@ -160,7 +160,7 @@ rule properties:
         settings=no_settings,
         code=code("wikipedia.properties"),
     shell:
-        stage("wikipedia.properties", FROM_SHARDS, TO_TABLE)
+        reusable("wikipedia.properties", FROM_SHARDS, TO_TABLE)
 
 
 use rule articles as held_out_articles with:

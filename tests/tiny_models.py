@@ -6,11 +6,11 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from anchorqa.reader.encode import Encoder
-from anchorqa.reader.layout import Format
-from anchorqa.reader.loop import Schedule, Training
+from anchorqa.reader.loop import Training
 from anchorqa.reader.runner import Runner
-from anchorqa.runtime.hardware import Hardware
+from anchorqa.reader.sequences import Encoder
+from anchorqa.reader.settings import Format, TrainingSchedule
+from anchorqa.runtime.settings import Hardware
 
 METALS = ["iron", "gold", "tin", "lead", "zinc"]
 WORDS = [
@@ -128,7 +128,11 @@ def box_questions(count, seed=0, sizes=(4,), with_context=True):
 def load(folder, kind="encoder", order="d|qo", length=32, highlight=False, precision="fp32", **hardware):
     torch.manual_seed(0)
     return Runner.load(
-        folder, Format(kind, order, length, highlight), precision, Hardware(**hardware), threads=1
+        folder,
+        Format(kind=kind, order=order, max_length=length, highlight=highlight),
+        precision,
+        Hardware(**hardware),
+        threads=1,
     )
 
 
@@ -138,7 +142,7 @@ def encode(runner, rows):
 
 def schedule(**changes):
     usual = {"epochs": 1, "batch_size": 6, "learning_rate": 1e-3, "warmup": 0.1, "weight_decay": 0.01}
-    return Schedule(**{**usual, "clip": 1.0, "lm_weight": 0.0, "keep": "last", "seed": 0, **changes})
+    return TrainingSchedule(**{**usual, "clip": 1.0, "lm_weight": 0.0, "keep": "last", "seed": 0, **changes})
 
 
 def training(runner, rows, dev=(), **changes):

@@ -85,7 +85,8 @@ def show(run: Ensemble, results: Results = Path("results")) -> None:
 
     with _messages():
         results, name = _locate(run, results)
-        path, report = _summary(run, results), results / "report" / f"{name}.html"
+        path = _summary(run, results)
+        report = results / "report" / f"{name}.html"
         typer.echo(summarise(json.loads(path.read_bytes()), path))
         if report.exists():
             typer.echo(f"Report: {report}")
@@ -107,6 +108,7 @@ def ask(
     ensemble: Annotated[str | None, typer.Option(help="Needed if several are finished.")] = None,
     results: Results = Path("results"),
     as_json: AsJson = False,
+    passage: Annotated[str | None, typer.Option(help="A text that the question is about.")] = None,
 ) -> None:
     """Answer a question from a finished run."""
     from anchorqa.answering.answerer import Answerer, as_row
@@ -114,11 +116,12 @@ def ask(
     from anchorqa.commands.ask import show_answer
 
     with _messages():
-        as_row(1, question, option)  # before the models take their time to load
-        found = Answerer.load(*_locate(ensemble or only_ensemble(results), results)).answer(question, option)
+        as_row(1, question, option, passage)  # before the models take their time to load
+        answerer = Answerer.load(*_locate(ensemble or only_ensemble(results), results))
+        answer = answerer.answer(question, option, passage)
     if as_json:
-        return typer.echo(json.dumps(asdict(found), indent=2))
-    show_answer(found)
+        return typer.echo(json.dumps(asdict(answer), indent=2))
+    show_answer(answer)
 
 
 @app.command()
@@ -131,12 +134,12 @@ def link(
     as_json: AsJson = False,
 ) -> None:
     """Link the noun phrases of a text to Wikipedia."""
-    from anchorqa.answering.component import LinkerComponent
     from anchorqa.commands.candidates import show_candidates
+    from anchorqa.commands.component import LinkerComponent
 
     with _messages():
-        found = LinkerComponent(results, wiki, linker, configfile or []).candidates(text)
-    rows = [candidate._asdict() for candidate in found]
+        candidates = LinkerComponent(results, wiki, linker, configfile or []).candidates(text)
+    rows = [candidate._asdict() for candidate in candidates]
     if as_json:
         return typer.echo(json.dumps(rows, indent=2))
     show_candidates(rows)

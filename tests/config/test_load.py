@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from anchorqa.config.base import Source
+from anchorqa.config.ignored import ignored_settings
 from anchorqa.config.layers import Layer
 from anchorqa.config.load import load
-from anchorqa.config.readers import Reader
 from anchorqa.config.schema import Config
+from anchorqa.reader.settings import Reader
 from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.settings import SourceFile
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = Layer.read(ROOT / "config.yaml")
@@ -25,7 +26,7 @@ def test_a_users_file_inherits_no_checksum_or_member():
         for source in ({"path": "a", "member": "m"}, {"path": "b"})
     ]
     dataset = overlaid(*mine).datasets["arc_easy"]
-    assert dataset.dev == Source(location="b")
+    assert dataset.dev == SourceFile(location="b")
     assert dataset.test.sha256.startswith("6d2d5ab5")
 
 
@@ -127,3 +128,56 @@ def test_the_local_benchmark_config_sets_sources_only():
         "linkers": {"default": {"gold"}},
     }
     assert real.model_dump(exclude=sources) == default.model_dump(exclude=sources)
+
+
+@pytest.mark.parametrize("kind", ["nli", "prompted"])
+def test_a_kind_in_the_shared_defaults_is_the_same_as_on_the_reader(kind):
+    direct = overlaid({"readers": {"r": {"kind": kind, "epochs": 1}}}).readers["r"]
+    assert (
+        overlaid({"reader_defaults": {"kind": kind, "epochs": 1}, "readers": {"r": {}}}).readers["r"]
+        == direct
+    )
+    edited_copy = {"reader_defaults": DEFAULTS.content["reader_defaults"] | {"kind": kind}}
+    assert overlaid(edited_copy, {"readers": {"r": {"epochs": 1}}}).readers["r"] == direct
+
+
+def warnings_for(*layers):
+    return list(ignored_settings([DEFAULTS, *layers], load([DEFAULTS, *layers])))
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        (
+            {"readers": {"r": {"kind": "bm25", "epochs": 3}}},
+            "mine.yaml: readers.r.epochs has no effect with 'kind: bm25'",
+        ),
+        ({"readers": {"r": {"kind": "my:Scorer", "model": "m"}}}, "readers.r.model has no effect"),
+        ({"readers": {"r": {"options": {"a": 1}}}}, "readers.r.options has no effect with 'kind: encoder'"),
+        ({"readers": {"r": {"kind": "prompted", "order": "q|od"}}}, "readers.r.order has no effect"),
+        (
+            {"readers": {"r": {"kind": "nli", "learning_rate": 1}}},
+            "learning_rate has no effect on a reader that does not",
+        ),
+        (
+            {"evidence": {"e": {"abstract_sentences": 1}}},
+            "evidence.e.abstract_sentences has no effect without a 'linker'",
+        ),
+        (
+            {
+                "evidence": {"e": {"dense": {}, "rerank": {}}},
+                "readers": {"r": {"kind": "bm25", "evidence": "e"}},
+            },
+            "It ignores dense, rerank of evidence.e",
+        ),
+    ],
+)
+def test_a_given_setting_without_effect_gets_one_warning(content, warning):
+    (given,) = warnings_for(Layer("mine.yaml", content))
+    assert warning in given
+
+
+def test_inherited_settings_and_the_shipped_files_get_no_warning():
+    inheriting = {"reader_defaults": {"learning_rate": 1, "kind": "nli"}, "readers": {"r": {"kind": "bm25"}}}
+    assert warnings_for(DEFAULTS, Layer("mine.yaml", inheriting)) == []
+    assert warnings_for(*map(Layer.read, sorted(ROOT.glob("workflow/presets/*.yaml"), reverse=True))) == []

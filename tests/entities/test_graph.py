@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -10,11 +8,12 @@ from scipy.sparse import csr_array
 
 from anchorqa.entities import graph, neighbourhood
 from anchorqa.entities.adjacency import read_graph
+from anchorqa.entities.settings import EntityNeighbourhood, GraphEdges
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import read_record, write_rows
 from anchorqa.wikipedia.schema import PROPERTIES
 
-UNCAPPED = graph.Settings(max_members=1000, max_neighbours=1000, seed=0, weight="larger")
+UNCAPPED = GraphEdges(max_members=1000, max_neighbours=1000, seed=0, weight="larger")
 WIKIS = st.dictionaries(
     st.text("aZé ", min_size=1, max_size=2), st.sets(st.sampled_from("pqrstuv"), min_size=1)
 )
@@ -49,7 +48,7 @@ def test_the_weight_divides_by_the_larger_set_and_is_not_jaccard(tmp_path):
 
 
 def test_jaccard_is_a_setting(tmp_path):
-    built = build(tmp_path, {"A": "pqr", "B": "qrst"}, replace(UNCAPPED, weight="jaccard"))
+    built = build(tmp_path, {"A": "pqr", "B": "qrst"}, UNCAPPED.model_copy(update={"weight": "jaccard"}))
     assert edges(built) == {frozenset("AB"): 0.4}
 
 
@@ -64,7 +63,11 @@ def test_under_the_caps_the_graph_is_networkxs_projection(tmp_path_factory, prop
 @given(WIKIS)
 def test_caps_drop_edges_but_change_no_weight_and_isolate_no_node(tmp_path_factory, properties):
     built, whole = (
-        build(tmp_path_factory.mktemp("graph"), properties, graph.Settings(1, 2, 0, "larger")),
+        build(
+            tmp_path_factory.mktemp("graph"),
+            properties,
+            GraphEdges(max_members=1, max_neighbours=2, seed=0, weight="larger"),
+        ),
         projected(properties),
     )
     assert edges(built).items() <= edges(whole).items()
@@ -72,20 +75,26 @@ def test_caps_drop_edges_but_change_no_weight_and_isolate_no_node(tmp_path_facto
 
 
 def test_each_node_keeps_its_heaviest_edges(tmp_path):
-    built = build(tmp_path, {"A": "pq", "B": "pq", "C": "qr", "D": "qr"}, replace(UNCAPPED, max_neighbours=1))
+    built = build(
+        tmp_path,
+        {"A": "pq", "B": "pq", "C": "qr", "D": "qr"},
+        UNCAPPED.model_copy(update={"max_neighbours": 1}),
+    )
     assert edges(built) == {frozenset("AB"): 1, frozenset("CD"): 1}
 
 
 def test_a_tie_goes_to_the_rarer_property(tmp_path):
     properties = {"A": "pz", "B": "yz"} | dict.fromkeys("CDEFG", "pq")
-    built = build(tmp_path, properties, replace(UNCAPPED, max_neighbours=1))
+    built = build(tmp_path, properties, UNCAPPED.model_copy(update={"max_neighbours": 1}))
     assert list(built["A"]) == ["B"]
 
 
 def test_a_category_of_a_million_members_costs_edges_in_proportion():
     members = 1_000_000
     weights = graph.shared_property_graph(
-        csr_array(np.ones((members, 1), bool)), graph.Settings(3, 2, 0, "larger"), 2
+        csr_array(np.ones((members, 1), bool)),
+        GraphEdges(max_members=3, max_neighbours=2, seed=0, weight="larger"),
+        2,
     )
     assert set(np.diff(weights.indptr)) == {4}
     assert set(weights.data) == {1}
@@ -94,13 +103,27 @@ def test_a_category_of_a_million_members_costs_edges_in_proportion():
 def test_threads_do_not_change_the_graph(tmp_path, monkeypatch):
     random = np.random.default_rng(0)
     properties = {f"E{node}": set(random.choice(list("abcdefghijkl"), 3)) for node in range(300)}
-    alone = edges(build(tmp_path, properties, graph.Settings(5, 3, 0, "larger")))
+    alone = edges(
+        build(tmp_path, properties, GraphEdges(max_members=5, max_neighbours=3, seed=0, weight="larger"))
+    )
     monkeypatch.setattr(graph, "_BLOCK", 7)
-    assert edges(build(tmp_path, properties, graph.Settings(5, 3, 0, "larger"), threads=4)) == alone
+    assert (
+        edges(
+            build(
+                tmp_path,
+                properties,
+                GraphEdges(max_members=5, max_neighbours=3, seed=0, weight="larger"),
+                threads=4,
+            )
+        )
+        == alone
+    )
 
 
 def test_what_was_capped_or_left_alone_is_counted(tmp_path):
-    build(tmp_path, {"A": "pq", "B": "pq", "C": "p", "D": "r"}, replace(UNCAPPED, max_members=1))
+    build(
+        tmp_path, {"A": "pq", "B": "pq", "C": "p", "D": "r"}, UNCAPPED.model_copy(update={"max_members": 1})
+    )
     expected = {"nodes": 4, "edges": 3, "isolated": 1, "properties": 3, "properties_capped": 1}
     assert read_record(tmp_path / "graph.parquet")["counts"] == expected
 
@@ -120,7 +143,9 @@ CHAIN = {"AT&T <x>": "pq", "Bell": "pq", "Cable": "qr", "Dial": "rs", "Echo": "s
 
 def export(folder, title, hops=1, max_nodes=100):
     output = folder / "part.graphml"
-    neighbourhood.main(neighbourhood.Settings(title, hops, max_nodes), folder / "graph.parquet", output)
+    neighbourhood.main(
+        EntityNeighbourhood(title=title, hops=hops, max_nodes=max_nodes), folder / "graph.parquet", output
+    )
     return nx.read_graphml(output)
 
 

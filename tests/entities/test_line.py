@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -8,16 +6,16 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from anchorqa.config.entities import Line
 from anchorqa.entities import line
 from anchorqa.entities.adjacency import Graph, write_graph
 from anchorqa.entities.kernel import kernel
 from anchorqa.entities.lookup import read_vectors
 from anchorqa.entities.sampling import alias_table
+from anchorqa.entities.settings import Line
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import read_record
 
-SETTINGS = line.Settings(**Line(samples_per_node=3000).model_dump())
+SETTINGS = Line(samples_per_node=3000)
 SIZE = SETTINGS.dimensions
 
 
@@ -108,7 +106,7 @@ def test_every_node_has_unit_vectors_or_is_counted_as_isolated(tmp_path, cliques
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("threads", [1, 2])
 def test_two_cliques_end_apart_and_a_leaf_near_its_own(tmp_path, cliques, order, threads):
-    vectors, _ = embed(tmp_path, cliques, replace(SETTINGS, orders=[order]), threads)
+    vectors, _ = embed(tmp_path, cliques, SETTINGS.model_copy(update={"orders": [order]}), threads)
     first, second = (np.array([vectors[node] for node in clique]) for clique in ("abcdef", "uvwxyz"))
     assert min((first @ first.T).min(), (second @ second.T).min()) > (first @ second.T).max()
     assert (first @ vectors["leaf"]).mean() > (second @ vectors["leaf"]).mean()
@@ -116,7 +114,7 @@ def test_two_cliques_end_apart_and_a_leaf_near_its_own(tmp_path, cliques, order,
 
 def test_second_order_joins_nodes_that_share_neighbours_and_no_edge(tmp_path):
     network = nx.Graph((left, right) for left in "abc" for right in "xyz")
-    vectors, _ = embed(tmp_path, network, replace(SETTINGS, orders=[2], densify_to=0))
+    vectors, _ = embed(tmp_path, network, SETTINGS.model_copy(update={"orders": [2], "densify_to": 0}))
     assert vectors["a"] @ vectors["b"] > 0.9 > 0.5 > vectors["a"] @ vectors["x"]
 
 

@@ -1,18 +1,17 @@
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from torch.optim.rmsprop import rmsprop
 
-from anchorqa.config.entities import Ntee
 from anchorqa.entities import ntee
 from anchorqa.entities.descriptions import describe
 from anchorqa.entities.lookup import Projection, read_projection, read_vectors, text_vector
+from anchorqa.entities.settings import Ntee
 from anchorqa.entities.storing import Vectors, write_vectors
 
-SETTINGS = ntee.Settings(**Ntee().model_dump())
+SETTINGS = Ntee()
 
 
 @pytest.fixture
@@ -93,7 +92,7 @@ def test_a_text_finds_its_entity_after_training_from_noise(train):
     pages = {f"E{number}": f"the a{number} b{number}" for number in range(20)}
     vocabulary = sorted({word for text in pages.values() for word in text.split()})
     words, entities, projection = train(
-        pages, vocabulary, list(pages)[:10], replace(SETTINGS, epochs=40, rate=0.3)
+        pages, vocabulary, list(pages)[:10], SETTINGS.model_copy(update={"epochs": 40, "rate": 0.3})
     )
     for title, text in pages.items():
         vector = text_vector([words[word] for word in text.split()], projection)
@@ -101,7 +100,9 @@ def test_a_text_finds_its_entity_after_training_from_noise(train):
 
 
 def test_no_epochs_change_nothing(train, tmp_path):
-    words, entities, projection = train({"A": "a"}, ["a", "b"], ["B", "C"], replace(SETTINGS, epochs=0))
+    words, entities, projection = train(
+        {"A": "a"}, ["a", "b"], ["B", "C"], SETTINGS.model_copy(update={"epochs": 0})
+    )
     np.testing.assert_equal(words, read_vectors(tmp_path / "words0.parquet", "ab"))
     np.testing.assert_equal(entities, read_vectors(tmp_path / "entities0.parquet", "ABC"))
     np.testing.assert_equal([projection.weights, projection.bias], [np.eye(16), np.zeros(16)])

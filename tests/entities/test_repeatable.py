@@ -19,10 +19,10 @@ out = Path(sys.argv[1])
 names = ("words0", "entities0", "words", "entities", "projection", "graph", "line")
 *vectors, edges, embedded = (out / name for name in names)
 articles = out.parent / "articles.parquet"
-skipgram.main(skipgram.Settings(**config.Skipgram().model_dump()), articles, *vectors[:2], 1)
-ntee.main(ntee.Settings(**config.Ntee(batch_size=10).model_dump()), articles, *vectors)
-graph.main(graph.Settings(3, 2, 0, "larger"), out.parent / "properties.parquet", edges, 1)
-line.main(line.Settings(**config.Line(samples_per_node=100).model_dump()), edges, embedded, 1)
+skipgram.main(config.Skipgram(), articles, *vectors[:2], 1)
+ntee.main(config.Ntee(batch_size=10), articles, *vectors)
+graph.main(config.GraphEdges(max_members=3, max_neighbours=2), out.parent / "properties.parquet", edges, 1)
+line.main(config.Line(samples_per_node=100), edges, embedded, 1)
 """
 
 

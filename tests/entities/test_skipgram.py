@@ -1,14 +1,12 @@
-from dataclasses import replace
-
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from anchorqa.config.entities import Skipgram
 from anchorqa.entities import skipgram
 from anchorqa.entities.lookup import read_vectors
+from anchorqa.entities.settings import Skipgram
 
-SETTINGS = skipgram.Settings(**Skipgram(dimensions=16, subsample=0).model_dump())
+SETTINGS = Skipgram(dimensions=16, subsample=0)
 
 
 @pytest.fixture
@@ -61,7 +59,9 @@ def test_entities_in_like_company_are_alike(train):
 
 
 def test_the_seed_changes_the_vectors(train):
-    first, second = (train({"A": "one two " * 9}, replace(SETTINGS, seed=seed))[0] for seed in (0, 1))
+    first, second = (
+        train({"A": "one two " * 9}, SETTINGS.model_copy(update={"seed": seed}))[0] for seed in (0, 1)
+    )
     assert not np.allclose(first["one"], second["one"])
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from anchorqa.evaluation.intervals import paired_interval, wilson
+from anchorqa.runtime.intervals import paired_interval, wilson
 
 
 @pytest.mark.parametrize(("right", "n"), [(517, 1172), (0, 10), (10, 10)])

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from anchorqa.entities.lookup import PROJECTION, VECTORS
-from anchorqa.linking.linker import Linker, Settings, Tables, Weights
+from anchorqa.linking.linker import Linker, Tables
 from anchorqa.linking.phrases import load_parser
+from anchorqa.linking.settings import CandidateRanking, Weights
 from anchorqa.runtime.tables import write_rows
 from anchorqa.wikipedia.schema import ABSTRACTS, ANCHORS
 
@@ -67,7 +68,14 @@ def abstracts(tables):
 def make_linker(tables):
     def make(weights=(1, 0, 0, 0), floor=0.0, candidates=10, smoothing=0.0, ignore=()):
         return Linker(
-            Settings(Weights(*weights), floor, candidates, smoothing, 0, list(ignore), 10, True, "mean"),
+            CandidateRanking(
+                weights=dict(zip(Weights.model_fields, weights, strict=True)),
+                floor=floor,
+                candidates=candidates,
+                smoothing=smoothing,
+                min_context=0,
+                ignore=list(ignore),
+            ),
             tables,
         )
 

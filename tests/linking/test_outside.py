@@ -1,12 +1,16 @@
+from dataclasses import asdict
+
 import pytest
 from pydantic import ValidationError
 
-from anchorqa.config.linking import Linker
-from anchorqa.linking import function, table
+from anchorqa.linking import function, ready
+from anchorqa.linking.passages import MENTIONS, Passage, Question
 from anchorqa.linking.schema import LINKS
+from anchorqa.linking.settings import FunctionCall, Linker
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import read_record, read_rows, write_rows
+from anchorqa.wikipedia.schema import ABSTRACTS
 
 QUESTION = {"id": "7", "question": "Why do magnets stick?", "options": ["wood", "iron"], "labels": ["1", "2"]}
 
@@ -17,8 +21,8 @@ def from_table(tmp_path, abstracts):
         if content is not None:
             (tmp_path / name).write_text(content)
         write_rows(tmp_path / "questions", QUESTIONS, [QUESTION])
-        settings = table.Settings(member=None, dataset="mine", split="dev")
-        table.main(settings, tmp_path / name, tmp_path / "questions", abstracts, tmp_path / "out.parquet")
+        settings = ready.Settings(member=None, dataset="mine", split="dev")
+        ready.main(settings, tmp_path / name, tmp_path / "questions", abstracts, tmp_path / "out.parquet")
         columns = ["option", "mention", "start", "end", "title", "score", "linked"]
         return [tuple(row.values()) for row in read_rows(tmp_path / "out.parquet", LINKS, columns)]
 
@@ -109,3 +113,18 @@ def test_a_missing_function_is_refused():
 def test_an_entry_is_of_one_kind(entry, message):
     with pytest.raises(ValidationError, match=message):
         Linker.model_validate(entry)
+
+
+def test_tied_links_of_a_function_have_one_order_in_the_table_and_in_memory(tmp_path, monkeypatch):
+    (tmp_path / "tied.py").write_text(
+        "def link(texts): return [[{'title': 'Tin'}, {'title': 'Iron'}]] * len(texts)"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    write_rows(tmp_path / "abstracts", ABSTRACTS, [{"title": title} for title in ("Iron", "Tin")])
+    question = Question("q", [], Passage("metal", [], []), [])
+    write_rows(tmp_path / "mentions", MENTIONS, [asdict(question)])
+    settings = FunctionCall(function="tied:link")
+    function.main(settings, tmp_path / "mentions", tmp_path / "abstracts", [], tmp_path / "out")
+    in_memory = function.FunctionLinker(settings, tmp_path / "abstracts").link([question])
+    assert in_memory == list(read_rows(tmp_path / "out", LINKS))
+    assert [row["title"] for row in in_memory] == ["Iron", "Tin"]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from anchorqa.comparisons import ablation
 from anchorqa.config.layers import Layer
 from anchorqa.config.load import load
 from anchorqa.plan.ablations import Ablations
@@ -14,7 +15,6 @@ from anchorqa.plan.readers import Readers
 from anchorqa.plan.retrieval import Retrieval
 from anchorqa.plan.sources import Sources
 from anchorqa.runtime.stage import build
-from anchorqa.tables import ablation
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = Layer.read(ROOT / "config.yaml")
@@ -59,3 +59,34 @@ def test_borrowing_from_an_ensemble_without_dev_names_the_key():
     plan = Ensembles(config, Sources(config, ROOT), Contexts(Retrieval(config)), Readers(config))
     with pytest.raises(SystemExit, match=r"mine\.borrow: lender answers exam, which has no dev set"):
         plan.inputs("mine", "")
+
+
+def planned(config):
+    return Ensembles(config, Sources(config, ROOT), Contexts(Retrieval(config)), Readers(config))
+
+
+def test_seeds_of_a_reader_that_does_not_train_make_one_run():
+    rows = [{"label": name, "evidence": name} for name in ("retrieved", "linked")]
+    config = configured(
+        readers={"nli": {"kind": "nli"}},
+        ensembles={"mine": {"dataset": "quiz", "members": [{"reader": "nli", "count": 3}]}},
+        ablations={"mine": {"reader": "nli", "datasets": ["quiz"], "rows": rows, "seeds": 3}},
+    )
+    plan = planned(config)
+    (member,) = json.loads(plan.settings("mine", ""))["members"]
+    assert (member["weight"], member["seed"]) == (3, None)
+    table = json.loads(Ablations(plan.contexts, plan.readers).settings("mine"))
+    assert [len(row["predictions"]["quiz"]) for row in table["rows"]] == [1, 1]
+
+
+def test_dense_retrieval_alone_needs_no_lucene():
+    config = configured(
+        evidence={"dense": {"bm25": False, "dense": {}}},
+        readers={"nli": {"kind": "nli", "evidence": "dense"}},
+        ensembles={"mine": {"dataset": "quiz", "members": [{"reader": "nli"}]}},
+    )
+    plan = planned(config)
+    (hits,) = plan.contexts.inputs("dense", "quiz", "dev")["hits"]
+    assert hits.startswith("results/hits/arc/dense/")
+    assert plan.inputs("mine", "")["baseline"] == []
+    assert "results/corpora/arc/index" not in plan.inputs("mine", "")["recipe"]

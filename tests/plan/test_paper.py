@@ -8,7 +8,7 @@ import pytest
 
 from anchorqa.config.layers import Layer
 from anchorqa.config.load import load
-from anchorqa.config.wikipedia import Wiki
+from anchorqa.config.schema import Wiki
 from anchorqa.plan.ensembles import Ensembles
 from anchorqa.plan.evidence import Contexts
 from anchorqa.plan.experiments import Experiments

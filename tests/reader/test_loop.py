@@ -115,3 +115,8 @@ def test_a_run_has_collapsed_if_neither_loss_nor_dev_beats_chance(loss, dev_accu
     early = [{"loss": 0.5, "chance_loss": math.log(4)}] * 90
     late = [{"loss": loss, "chance_loss": math.log(4), "dev_accuracy": dev_accuracy}] * 10
     assert has_collapsed(early + late, [4] * 300) is collapsed
+
+
+def test_a_third_right_of_a_hundred_questions_is_not_chance():
+    history = [{"loss": math.log(4), "chance_loss": math.log(4), "dev_accuracy": 0.33}]
+    assert not has_collapsed(history, [4] * 100)

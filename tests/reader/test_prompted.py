@@ -8,11 +8,11 @@ from tiny_models import HEADS, box_questions, make_nli_model, piece, question, s
 
 from anchorqa.contexts.schema import CONTEXTS
 from anchorqa.reader import encode, train
-from anchorqa.reader.layout import Format, Lora, Prompt
-from anchorqa.reader.predict import Predictor, Settings
+from anchorqa.reader.model_scorer import ModelScorer
 from anchorqa.reader.prompts import listings
+from anchorqa.reader.settings import Format, Lora, Prompt, Scoring
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.hardware import Hardware
+from anchorqa.runtime.settings import Hardware
 from anchorqa.runtime.tables import write_rows
 
 LISTED, OPEN = "{context} {question} {options}", "{context} {question}"
@@ -23,16 +23,23 @@ ROWS = [
 
 
 def form(score="likelihood", template=OPEN, rotations=1, normalise="none", length=64, lora=None, sort=False):
-    prompt = Prompt(score, template, "{letter} {text}", normalise, rotations, sort)
-    return Format("prompted", "d|qo", length, False, prompt, lora)
+    prompt = Prompt(
+        score=score,
+        template=template,
+        option="{letter} {text}",
+        normalise=normalise,
+        rotations=rotations,
+        sort=sort,
+    )
+    return Format(kind="prompted", order="d|qo", max_length=length, highlight=False, prompt=prompt, lora=lora)
 
 
 def predictor(folder, form):
-    return Predictor(Settings(form, "fp32"), folder, Hardware(), 1)
+    return ModelScorer(Scoring(form=form, precision="fp32"), folder, Hardware(), 1)
 
 
 def scores(folder, form, rows):
-    return [row["scores"] for row in predictor(folder, form).predict(rows)]
+    return [np.array(row["scores"]) for row in predictor(folder, form).score(rows)]
 
 
 @torch.no_grad()
@@ -118,11 +125,16 @@ def test_a_long_context_is_cut_and_the_question_and_options_are_not(model):
     assert text == "door " * 9 + "a magnet what is in the box ? a iron b gold a"
     assert [found["kept"] for found in next(reader.encoder.readings([row]))[0]] == [44, 8]
     with pytest.raises(UserError, match="Raise the reader's max_length"):
-        list(reader.predict([question(["iron " * 30, "gold"])]))
+        list(reader.score([question(["iron " * 30, "gold"])]))
 
 
 @pytest.mark.parametrize(
-    ("family", "lora"), [("llama", None), ("llama", Lora(8, 16, 0, None)), ("t5", Lora(8, 16, 0, None))]
+    ("family", "lora"),
+    [
+        ("llama", None),
+        ("llama", Lora(rank=8, alpha=16, dropout=0, modules=None)),
+        ("t5", Lora(rank=8, alpha=16, dropout=0, modules=None)),
+    ],
 )
 def test_fine_tuning_teaches_a_model_to_read(model, tmp_path, family, lora):
     write_rows(tmp_path / "train", CONTEXTS, box_questions(120))
@@ -141,7 +153,7 @@ def test_fine_tuning_teaches_a_model_to_read(model, tmp_path, family, lora):
 
 
 def test_an_nli_reader_gives_the_log_odds_of_entailment(tmp_path, model):
-    folder, nli = make_nli_model(tmp_path), Format("nli", "d|qo", 32, False)
+    folder, nli = make_nli_model(tmp_path), Format(kind="nli", order="d|qo", max_length=32, highlight=False)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     pair = tokenizer("iron is in the box.", "what is in the box? iron", return_tensors="pt")
     logits = transformers.AutoModelForSequenceClassification.from_pretrained(folder)(**pair).logits

@@ -1,6 +1,5 @@
 """The training and prediction stages as programs."""
 
-import dataclasses
 import json
 import logging
 import signal
@@ -9,14 +8,16 @@ import sys
 
 import pytest
 import transformers
+from pydantic_core import to_jsonable_python
 from tiny_models import box_questions, kind_of, schedule
 
 from anchorqa.contexts.schema import CONTEXTS
-from anchorqa.reader import predict, train
-from anchorqa.reader.layout import Format
+from anchorqa.reader import score, train
 from anchorqa.reader.loop import Training
+from anchorqa.reader.predictions import PREDICTIONS
+from anchorqa.reader.settings import Format
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.hardware import Hardware
+from anchorqa.runtime.settings import Hardware
 from anchorqa.runtime.tables import read_rows, write_rows
 
 HARDWARE = Hardware(micro_batch=2, deterministic=True, save_minutes=0)
@@ -25,7 +26,7 @@ HARDWARE = Hardware(micro_batch=2, deterministic=True, save_minutes=0)
 DRIVER = """
 import os, runpy, sys
 from importlib.machinery import PathFinder
-absent = "accelerate duckdb gensim numba pandas pydantic pyserini scipy sklearn snakemake spacy".split()
+absent = "accelerate duckdb gensim numba pandas pyserini scipy sklearn snakemake spacy".split()
 find = PathFinder.find_spec
 PathFinder.find_spec = lambda name, *rest: None if name in absent else find(name, *rest)
 from anchorqa.reader.loop import Training
@@ -35,7 +36,7 @@ def signalling(self):
         os.kill(os.getpid(), number)
     return step(self)
 Training.step = signalling
-import anchorqa.reader.predict
+import anchorqa.reader.model_scorer, anchorqa.reader.score
 runpy.run_module("anchorqa.reader.train", run_name="__main__")
 """
 
@@ -48,7 +49,9 @@ def contexts(tmp_path):
 
 def settings(kind="encoder", **changes):
     plan = schedule(epochs=4, batch_size=4, keep="best", **changes)
-    return train.Settings(Format(kind, "d|qo", 32, False), plan, "auto", [0.0], None, None)
+    return train.Settings(
+        Format(kind=kind, order="d|qo", max_length=32, highlight=False), plan, "auto", [0.0], None, None
+    )
 
 
 def run(start, contexts, name, chosen):
@@ -71,11 +74,11 @@ def stored(folder):
 
 @pytest.mark.parametrize(("number", "saved"), [(signal.SIGKILL, 6), (signal.SIGTERM, 7)])
 def test_a_job_killed_at_step_7_of_20_ends_as_an_unbroken_run(model, contexts, caplog, number, saved):
-    hardware = dataclasses.replace(HARDWARE, save_minutes=0 if number == signal.SIGKILL else 10)
+    hardware = HARDWARE.model_copy(update={"save_minutes": 0 if number == signal.SIGKILL else 10})
     output = contexts.parent / "killed.1"
     options = {"start": model(), "train": contexts, "dev": contexts, "output": output}
     options |= {
-        "settings": json.dumps(dataclasses.asdict(settings())),
+        "settings": json.dumps(to_jsonable_python(settings())),
         "hardware": json.dumps(vars(hardware)),
     }
     arguments = [f"--{name}={value}" for name, value in options.items()]
@@ -131,8 +134,14 @@ def test_the_checkpoint_opens_in_transformers_and_predicts_as_its_best_epoch_did
     _, report = transformers.AutoModelForMultipleChoice.from_pretrained(output, output_loading_info=True)
     assert not report["missing_keys"]
     scores = contexts.parent / "scores.parquet"
-    predict.main(predict.Settings(settings().form, "auto"), output, contexts, scores, HARDWARE, threads=1)
-    pairs = zip(read_rows(scores, predict.PREDICTIONS), read_rows(contexts, CONTEXTS), strict=True)
+    scoring = {"form": settings().form.model_dump(), "precision": "auto"}
+    step = {
+        "kind": "anchorqa.reader.model_scorer:ModelScorer",
+        "settings": scoring,
+        "files": {"model": str(output)},
+    }
+    score.main(step, contexts, scores, threads=1, hardware=HARDWARE)
+    pairs = zip(read_rows(scores, PREDICTIONS), read_rows(contexts, CONTEXTS), strict=True)
     right = [
         row["labels"][found["scores"].index(max(found["scores"]))] == row["answer"] for found, row in pairs
     ]

@@ -7,8 +7,9 @@ import transformers
 from tiny_models import METALS, make_model, question
 
 from anchorqa.questions.schema import QUESTIONS
-from anchorqa.retrieval import dense_index, dense_search, embed, rerank
+from anchorqa.retrieval import dense, dense_index, embed, rerank, retrieve
 from anchorqa.retrieval.schema import HITS, RERANKED, SENTENCES
+from anchorqa.retrieval.settings import DenseQuery, PrefixedEncoding, Reranking
 from anchorqa.runtime import shards
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import read_rows, write_rows
@@ -16,7 +17,7 @@ from anchorqa.runtime.tables import read_rows, write_rows
 TEXTS = [" ".join(words) for size in (1, 2, 3) for words in permutations(METALS, size)][:40]
 ASKED = [question(METALS[:size], text="a magnet attracts", name=f"q{size}") for size in (2, 4, 3)]
 QUERIES = [f"a magnet attracts {option}" for row in ASKED for option in row["options"]]
-ENCODER = embed.Settings("", "mean", 32, "fp32")
+ENCODER = PrefixedEncoding(prefix="", pooling="mean", max_length=32, precision="fp32")
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +33,16 @@ def folder(tmp_path_factory):
     for number in (1, 2, 3):
         embed.main(ENCODER, model, sentences, folder / f"vectors{number}", 1, f".{number}of3")
     dense_index.main(dense_index.Settings("Flat"), sorted(folder.glob("vectors?")), index, 1)
-    settings = dense_search.Settings(ENCODER, depth=50, probes=1)
-    dense_search.main(settings, model, folder / "questions", sentences, index, folder / "hits", 1)
+    settings = DenseQuery(encoder=ENCODER, depth=50, probes=1)
+    search = {
+        "kind": "anchorqa.retrieval.dense:DenseRetriever",
+        "settings": settings.model_dump(),
+        "files": {"model": str(model), "index": str(index)},
+        "depth": 50,
+        "within_links": False,
+        "sentences": str(sentences),
+    }
+    retrieve.main(search, folder / "questions", folder / "hits", 1)
     return folder
 
 
@@ -54,7 +63,7 @@ def test_dense_hits_are_the_nearest_by_cosine(folder):
 
 
 def test_shards_rerank_the_first_hits_as_the_cross_encoder_does_and_leave_the_rest(folder):
-    settings = rerank.Settings(["book"], kept=8, depth=5, max_length=32, precision="fp32")
+    settings = Reranking(corpora=["book"], kept=8, depth=5, max_length=32, precision="fp32")
     parts = [folder / f"part{number}" for number in range(1, 5)]  # one of them is empty
     for number, part in enumerate(parts, 1):
         inputs = (folder / "model", folder / "questions", [folder / "hits"])
@@ -74,8 +83,10 @@ def test_shards_rerank_the_first_hits_as_the_cross_encoder_does_and_leave_the_re
 def test_a_query_that_is_too_long_loses_its_start_and_not_its_option(folder):
     def scores(doors):
         asked = [question(["iron", "gold"], text="door " * doors + "a magnet attracts")]
-        search = dense_search.DenseSearch(dense_search.Settings(ENCODER, 1, 1), model, folder / "index", 1)
-        reranker = rerank.Reranker(rerank.Settings(["book"], 1, 1, 32, "fp32"), model, 1)
+        search = dense.DenseSearch(DenseQuery(encoder=ENCODER, depth=1, probes=1), model, folder / "index", 1)
+        reranker = rerank.Reranker(
+            Reranking(corpora=["book"], kept=1, depth=1, max_length=32, precision="fp32"), model, 1
+        )
         reranked = reranker.rerank(asked, [[("book", "tin")]] * 2)
         return [[own[0] for _, own in search.search(asked)], [row["scores"][0] for row in reranked]]
 
@@ -88,3 +99,11 @@ def test_a_query_that_is_too_long_loses_its_start_and_not_its_option(folder):
 def test_an_index_that_faiss_does_not_know_names_its_key(folder):
     with pytest.raises(UserError, match=r"Correct dense\.index"):
         dense_index.main(dense_index.Settings("Flatt"), [folder / "vectors1"], folder / "other", 1)
+
+
+def test_a_query_that_is_too_long_keeps_its_prefix(folder):
+    prefixed = embed.SentenceEncoder(ENCODER.model_copy(update={"prefix": "gold tin "}), folder / "model", 1)
+    plain = embed.SentenceEncoder(ENCODER, folder / "model", 1)
+    # Of 32 tokens, the marks take two, the prefix two and the option one.
+    expected = plain.encode(["gold tin " + "door " * 27 + "iron"])
+    np.testing.assert_allclose(prefixed.encode(["door " * 90 + "iron"], keep_end=True), expected, atol=1e-6)

@@ -9,10 +9,10 @@ import sys
 import pytest
 
 from anchorqa.questions.schema import QUESTIONS
+from anchorqa.reader.bm25 import option_score
 from anchorqa.retrieval import corpus
-from anchorqa.retrieval.bm25 import option_score
+from anchorqa.retrieval.lexical import query_terms
 from anchorqa.retrieval.schema import HITS
-from anchorqa.retrieval.search import query_terms
 from anchorqa.runtime.tables import read_record, read_rows, write_rows
 
 AWKWARD = 'Is H₂O (water) ice at -5 °C? 🧊 a/b AND "x'
@@ -48,11 +48,17 @@ def folder(tmp_path_factory, java_home):
     corpus.main(corpus.Settings([None]), [folder / "c.txt"], folder / "sentences")
     rows = [{"id": name, "question": q, "options": [o], "labels": ["A"]} for name, (q, o) in ASKED.items()]
     write_rows(folder / "questions", QUESTIONS, rows)
-    shared = {"sentences": folder / "sentences", "java": java_home}
-    runs = [stage("index", **shared, output=folder / "index")]
-    shared |= {"questions": folder / "questions", "index": folder / "index"}
-    shared["settings"] = json.dumps({"depth": 50, "k1": 1.2, "b": 0.75})
-    runs += [stage("search", **shared, output=folder / f"hits{count}", threads=count) for count in (1, 8)]
+    runs = [stage("index", sentences=folder / "sentences", java=java_home, output=folder / "index")]
+    search = {
+        "kind": "anchorqa.retrieval.lexical:Bm25Retriever",
+        "settings": {"depth": 50, "k1": 1.2, "b": 0.75},
+        "files": {"index": str(folder / "index")},
+        "depth": 50,
+        "within_links": False,
+        "sentences": str(folder / "sentences"),
+    }
+    shared = {"search": json.dumps(search), "questions": folder / "questions", "java": java_home}
+    runs += [stage("retrieve", **shared, output=folder / f"hits{count}", threads=count) for count in (1, 8)]
     assert [run.returncode for run in runs] == [0, 0, 0], [run.stderr for run in runs]
     return folder
 

@@ -4,6 +4,7 @@ import pytest
 from wikipedia.exports import Built, export, page, write
 
 from anchorqa.wikipedia import articles, heldout
+from anchorqa.wikipedia.settings import HeldOut
 
 FIRST = [
     page(
@@ -98,7 +99,7 @@ def test_held_out_pages_give_nothing_and_stay_link_targets(tmp_path, wiki):
     text = "[[Iron|metal]] [[Zinc]]"
     dumps = [write(tmp_path / "a.xml", export([page("Iron", "[[Zinc|Zn]][[Category:M]]")]))]
     dumps.append(write(tmp_path / "b.xml", export([page("Zinc", text)])))
-    held = Built(tmp_path, dumps, held_out=heldout.Settings(share=1, max_pages=9, sources=[0]))
+    held = Built(tmp_path, dumps, held_out=HeldOut(share=1, max_pages=9, sources=[0]))
     assert held.rows("heldout", "title", "links") == [("Iron", [{"start": 0, "end": 2, "title": "Zinc"}])]
     assert held.rows("articles", "title") == held.rows("abstracts", "title") == [("Zinc",)]
     assert held.rows("anchors", "mention", "title") == [("metal", "Iron"), ("zinc", "Zinc")]
@@ -107,7 +108,9 @@ def test_held_out_pages_give_nothing_and_stay_link_targets(tmp_path, wiki):
 
 def chosen(numbers, max_pages):
     pages = [{"page": n, "title": f"P{n}", "source": 0, "kind": "article"} for n in numbers]
-    return {row["page"] for row in heldout.choose(pages, heldout.Settings(0.1, max_pages, [0]))}
+    return {
+        row["page"] for row in heldout.choose(pages, HeldOut(share=0.1, max_pages=max_pages, sources=[0]))
+    }
 
 
 def test_the_held_out_share_depends_on_titles_alone():

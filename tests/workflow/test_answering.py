@@ -108,3 +108,10 @@ def test_the_sentence_that_states_the_answer_matters_most(finished):
 def test_help_imports_no_heavy_library():
     script = "import sys, anchorqa.cli; print(sorted({'numpy', 'pydantic', 'snakemake'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_link_keeps_to_the_runs_settings_after_the_config_has_changed(finished, tmp_path):
+    (tmp_path / "results").symlink_to(finished / "results")
+    (tmp_path / "anchorqa.yaml").write_text("linkers: {default: {floor: 9}}")
+    done = CliRunner().invoke(app, ["link", MAGNETS, "--json", "--results", str(tmp_path / "results")])
+    assert "Magnet" in [row["title"] for row in json.loads(done.stdout) if row["linked"]]

@@ -93,26 +93,6 @@ def test_another_command_reruns_its_rule_and_what_follows(run_workflow, finished
     assert plan.jobs == {"predict": 2, "ensemble": 1}
 
 
-@pytest.fixture
-def copy(finished, tmp_path):
-    return shutil.copytree(finished, tmp_path / "copy", symlinks=True)
-
-
-def test_a_change_that_would_discard_long_training_stops_and_can_be_accepted(run_workflow, copy):
-    config = {"protect_minutes": 0, "evidence": {"retrieved": {"k": 5}}}
-    (weights,) = copy.glob("results/checkpoints/ms-marco*.sample.retrieved.seed0.*/model.safetensors")
-    before = weights.stat().st_mtime
-    stopped = run_workflow(copy, TARGET, config=config, check=False)
-    assert stopped.code != 0
-    assert f"would discard long training:\n  results/checkpoints/{weights.parent.name} (" in stopped.text
-    assert "contexts/retrieved/sample/train.parquet: k: 1 → 5" in stopped.text
-    assert "--config protect_minutes=null" in stopped.text
-    assert "Traceback" not in stopped.text
-    assert weights.stat().st_mtime == before
-    run_workflow(copy, TARGET, "--touch", config=config)
-    assert run_workflow(copy, TARGET, "--dry-run", config=config).jobs == {}
-
-
 def test_another_java_reruns_nothing_and_hides_no_change(run_workflow, finished, tmp_path):
     config = {"java_home": str(tmp_path)}
     assert run_workflow(finished, TARGET, "--dry-run", config=config).jobs == {}

@@ -34,7 +34,7 @@ def test_the_magnets_abstract_reaches_the_context(finished):
 
 
 def test_every_table_records_its_version_settings_and_code(finished):
-    tables = list((finished / "results").rglob("*.parquet"))
+    tables = list((finished / "results").glob("[!.]*/**/*.parquet"))
     assert len(tables) > 30
     for table in tables:
         assert pq.read_metadata(table).metadata[b"format_version"] == b"1", table

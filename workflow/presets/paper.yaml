@@ -50,6 +50,8 @@ readers:
     seed: 0
     prompt: null
     lora: null
+    options: {}
+    files: {}
     shards: 1
   paper_linked: {<<: *bert, evidence: paper_linked}
   paper_linked_pooled: {<<: *bert, evidence: paper_linked, train_on: &all [arc_challenge, arc_easy, openbookqa]}

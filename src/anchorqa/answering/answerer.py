@@ -7,17 +7,22 @@ answerer.answer("Why do magnets stick to a door?", ["It is smooth", "It contains
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from scipy.special import softmax
 
 from anchorqa.answering.evidence import Gatherer
 from anchorqa.answering.finished import Finished
+from anchorqa.answering.passages import Passages
 from anchorqa.answering.voting import LoadedMember, vote, voters
+from anchorqa.contexts.schema import Context
+from anchorqa.linking.schema import LinkRow, Links
 from anchorqa.questions.question import Draft, check
+from anchorqa.questions.schema import Question
 from anchorqa.runtime.stage import available_cpus
-from anchorqa.runtime.tables import Row
+
+Asked = tuple[str, Sequence[str]] | tuple[str, Sequence[str], str | None]
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Entity:
 @dataclass(frozen=True)
 class Piece:
     option: str  # the label of the option that it was gathered for
-    kind: str  # "sentence" or "abstract"
+    kind: str  # "sentence", "abstract", or the name of a user's source
     source: str  # the corpus, or the article's title
     text: str
 
@@ -52,7 +57,9 @@ class Answerer:
     """Holds an ensemble's models and indexes in memory. It starts a JVM, so do not fork afterwards."""
 
     def __init__(self, run: Finished, threads: int):
-        self.run, self._gatherer = run, Gatherer(run, threads)
+        self.run = run
+        self._gatherer = Gatherer(run, threads)
+        self._passages = Passages(run)
         self._voters = {
             number: LoadedMember(member, self._gatherer) for number, member in voters(run).items()
         }
@@ -62,38 +69,52 @@ class Answerer:
         """Open the ensemble `name`, or `dev/name`. Raise `UserError` if its run is unfinished."""
         answerer = cls(Finished.load(results_dir, name), threads or available_cpus())
         # Indexes and the parser load on first use, which should not be the caller's first question.
-        answerer.answer("What is water?", ["ice", "steam"])
+        answerer.answer("What is water?", ["ice", "steam"], "")
         return answerer
 
-    def answer(self, question: str, options: Sequence[str]) -> Answer:
-        """Choose among 2 to 26 `options`, which are labelled A, B, …."""
-        return self.answer_all([(question, options)])[0]
+    def answer(self, question: str, options: Sequence[str], passage: str | None = None) -> Answer:
+        """Choose among 2 to 26 `options`, which are labelled A, B, ….
 
-    def answer_all(self, questions: Iterable[tuple[str, Sequence[str]]]) -> list[Answer]:
-        """Answer (question, options) pairs in batches, which is faster than one at a time."""
-        rows = [as_row(number, *asked) for number, asked in enumerate(questions, 1)]
+        A question of the run's own data set is read with its passage, unless another is given.
+        """
+        return self.answer_all([(question, options, passage)])[0]
+
+    def answer_all(self, questions: Iterable[Asked]) -> list[Answer]:
+        """Answer (question, options) or (question, options, passage) in batches, which is faster."""
+        rows = [self._row(number, *asked) for number, asked in enumerate(questions, 1)]
         if not rows:
             return []
-        names = [voter.member["evidence"] for voter in self._voters.values()]
-        gathered = {name: self._gatherer.contexts(name, rows) for name in dict.fromkeys(names) if name}
-        own = {
-            number: voter.score(gathered[name][0] if name else rows)
-            for (number, voter), name in zip(self._voters.items(), names, strict=True)
-        }
+        contexts: dict[str, list[Context]] = {}
+        links: list[Links] = []
+        scores = {}
+        for number, voter in self._voters.items():
+            evidence = voter.member["evidence"]
+            if evidence and evidence not in contexts:
+                contexts[evidence], evidence_links = self._gatherer.contexts(evidence, rows)
+                links.append(evidence_links)
+            scores[number] = voter.score(contexts[evidence] if evidence else cast(list[Context], rows))
         answers = []
-        for index, (row, scores) in enumerate(zip(rows, vote(self.run.summary, own), strict=True)):
-            links = [link for _, found in gathered.values() for link in found.get(row["id"], [])]
-            answers.append(_answer(row, scores, links, [found[index] for found, _ in gathered.values()]))
+        for index, (row, logits) in enumerate(zip(rows, vote(self.run.summary, scores), strict=True)):
+            row_links = [link for by_question in links for link in by_question.get(row["id"], [])]
+            answers.append(_answer(row, logits, row_links, [table[index] for table in contexts.values()]))
         return answers
 
+    def _row(
+        self, number: int, question: str, options: Sequence[str], passage: str | None = None
+    ) -> Question:
+        row = as_row(number, question, options, passage)
+        if passage is None:
+            row["passage"] = self._passages.of(row)
+        return row
 
-def as_row(number: int, question: str, options: Sequence[str]) -> Row:
+
+def as_row(number: int, question: str, options: Sequence[str], passage: str | None = None) -> Question:
     """The question as the table of questions would hold it, after the same checks."""
     listed = options if isinstance(options, str) else list(options)
-    return check(Draft(f"question {number}", None, question, listed), number)
+    return check(Draft(f"question {number}", None, question, listed, passage=passage), number)
 
 
-def _answer(row: Row, scores: np.ndarray, links: list[Row], contexts: list[Row]) -> Answer:
+def _answer(row: Question, scores: np.ndarray, links: list[LinkRow], contexts: list[Context]) -> Answer:
     best = int(scores.argmax())
     entities = (Entity(link["mention"], link["title"], link["option"]) for link in links)
     pieces = (

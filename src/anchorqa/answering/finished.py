@@ -2,12 +2,20 @@
 
 import json
 import shlex
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
+from anchorqa.answering.migration import recipe_of_version_1
+from anchorqa.evaluation.recipe import FORMAT_VERSION, Recipe, steps_of, users_module
+from anchorqa.runtime.code import module_file, own_code_hash
+from anchorqa.runtime.digests import remembered_digest
 from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.steps import Step
+from anchorqa.runtime.tables import check_version, provenance_of
 
 Record = dict[str, Any]
 
@@ -36,29 +44,84 @@ class Finished:
     @classmethod
     def load(cls, results: Path | str, name: str) -> Self:
         unread = cls(Path(results).absolute(), name, {})
-        return cls(unread.results, name, json.loads(unread.path(unread.target).read_bytes()))
+        file = unread.path(unread.target)
+        summary = json.loads(file.read_bytes())
+        check_version(file, summary["format_version"], FORMAT_VERSION)
+        return cls(unread.results, name, summary)
 
     @property
     def target(self) -> str:
         return f"results/ensemble/{self.name}.json"
 
-    @property
-    def recipe(self) -> Record:
-        return self.summary["recipe"]
+    @cached_property
+    def recipe(self) -> Recipe:
+        return recipe_of_version_1(self.summary) if self._is_version_1 else self.summary["recipe"]
 
     @property
     def members(self) -> list[Record]:
         """What the summary and the recipe say of each member."""
-        return [own | how for own, how in zip(self.summary["members"], self.recipe["members"], strict=True)]
+        pairs = zip(self.summary["members"], self.recipe["members"], strict=True)
+        return [{**result, **recipe} for result, recipe in pairs]
+
+    def java_for(self, step: Step) -> Path | None:
+        """Only BM25 needs Java, and a run without BM25 has none."""
+        is_bm25 = step["kind"].endswith((":Bm25Retriever", ":Bm25Scorer")) and "code" not in step
+        return self.path(self.recipe["java"]) if is_bm25 else None
 
     def path(self, recorded: str) -> Path:
-        """Where a file lies now. The run recorded it relative to its own directory."""
+        """Where a file lies now. The run recorded it relative to its own directory.
+
+        The file is refused if it has changed since, so that an answer never mixes two runs.
+        """
         path = Path(recorded)
         inside = path.is_relative_to("results")
-        found = self.results / path.relative_to("results") if inside else self.results.parent / path
-        if not found.exists():
+        now = self.results / path.relative_to("results") if inside else self.results.parent / path
+        if not now.exists():
             targets = list(dict.fromkeys([recorded, self.target]))
             is_made = inside or path.is_relative_to("resources")
             advice = how_to_make(self.results, targets) if is_made else "The run used it. Put it back."
-            raise UserError(f"{found} does not exist. {advice}")
-        return found
+            raise UserError(f"{now} does not exist. {advice}")
+        if self._has_changed(recorded, now):
+            self._refuse(recorded, [self.target])
+        return now
+
+    def prepare_imports(self) -> None:
+        """Make the user's modules importable, as they are for jobs, and check that they are the run's."""
+        if (directory := str(self.results.parent)) not in sys.path:
+            sys.path.append(directory)
+        for step in steps_of(self.recipe):
+            if "code" in step:
+                module = users_module(step)
+                if module_file(module) is None:
+                    raise UserError(
+                        f"{self.target} was made with the module {module}. Put it back in {directory}."
+                    )
+                if not _has_code_hash(module, step["code"]):
+                    # Forced, since an edit may have been accepted with --touch.
+                    self._refuse(f"the code of {module}", [self.target, "--force"])
+
+    @property
+    def _is_version_1(self) -> bool:
+        return self.summary.get("format_version") == 1
+
+    def _has_changed(self, recorded: str, now: Path) -> bool:
+        if self._is_version_1:
+            return recorded.startswith("results/") and _is_made_by_a_later_release(now)
+        digest = self.summary.get("digests", {}).get(recorded)
+        return digest is not None and digest != remembered_digest([now], self.results)
+
+    def _refuse(self, changed: str, arguments: list[str]) -> NoReturn:
+        advice = how_to_make(self.results, arguments)
+        raise UserError(f"{self.target} is stale: {changed} has changed since it was made. {advice}")
+
+
+def _has_code_hash(module: str, expected: str) -> bool:
+    try:
+        return own_code_hash(module) == expected
+    except SyntaxError:
+        return False
+
+
+def _is_made_by_a_later_release(artifact: Path) -> bool:
+    """Version 1 recorded no digests. But its jobs had no `key`, and those of all later releases do."""
+    return "key" in provenance_of(artifact)

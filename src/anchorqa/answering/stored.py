@@ -5,18 +5,16 @@ from functools import cached_property
 import numpy as np
 
 from anchorqa.answering.finished import Finished, Record
-from anchorqa.config.base import suggest
+from anchorqa.contexts.schema import CONTEXTS, Context, Piece
 from anchorqa.evaluation.schema import ANSWERS
 from anchorqa.evaluation.scoring import Scores
-from anchorqa.linking.linked import by_question
-from anchorqa.linking.schema import LINKS
-from anchorqa.questions.schema import QUESTIONS
-from anchorqa.reader.encode import Encoder
-from anchorqa.reader.layout import Format
+from anchorqa.linking.schema import LINKS, LinkRow, by_question
+from anchorqa.questions.schema import QUESTIONS, Q
 from anchorqa.reader.prompts import PromptEncoder
-from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.stage import build
-from anchorqa.runtime.tables import Row, read_rows, read_table
+from anchorqa.reader.sequences import Encoder, ReadPiece, document
+from anchorqa.reader.settings import Format
+from anchorqa.runtime.errors import UserError, suggest
+from anchorqa.runtime.tables import read_rows, read_table
 
 
 class Stored:
@@ -39,7 +37,7 @@ class Stored:
         return [np.array(row["member_scores"][number]) for row in self.answers]
 
     @cached_property
-    def candidates(self) -> dict[str, dict[str, list[Row]]]:
+    def candidates(self) -> dict[str, dict[str, list[LinkRow]]]:
         """The rows of each table of links, by question."""
         linkers = (entry["linker"] for entry in self.run.recipe["evidence"].values())
         wanted = {row["id"] for row in self.questions}
@@ -48,7 +46,7 @@ class Stored:
             for path in dict.fromkeys(linker["links"] for linker in linkers if linker)
         }
 
-    def links(self, question: str) -> list[Row]:
+    def links(self, question: str) -> list[LinkRow]:
         """The links that were made in a question, without repeats."""
         rows = (row for table in self.candidates.values() for row in table[question] if row["linked"])
         return list({(row["option"], row["start"], row["title"]): row for row in rows}.values())
@@ -62,8 +60,8 @@ class Stored:
                 alike.setdefault(str((member["evidence"], member["settings"], model)), []).append(member)
         return list(alike.values())
 
-    def contexts(self, member: Record) -> list[Row]:
-        rows = read_rows(self.run.path(member["contexts"]), QUESTIONS, only=self._rows)
+    def contexts(self, member: Record) -> list[Context]:
+        rows = read_rows(self.run.path(member["contexts"]), CONTEXTS, only=self._rows)
         return self._current(list(rows), [row["id"] for row in self.questions])
 
     def encoder(self, member: Record) -> Encoder:
@@ -73,13 +71,38 @@ class Stored:
         tokenizer = AutoTokenizer.from_pretrained(
             self.run.path(member["checkpoint"]), trust_remote_code=False
         )
-        form = build(Format, member["settings"]["form"])
+        form = Format.model_validate(member["settings"]["form"])
         return (PromptEncoder if form.prompt else Encoder)(tokenizer, form)
 
-    def _current(self, rows: list[Row], ids: list[str]) -> list[Row]:
+    def readings(self, member: Record) -> list[list[list[ReadPiece]]]:
+        """For each question and option, the pieces of its document and how much of each the member read."""
+        contexts = self.contexts(member)
+        if form_of(member):
+            return list(self.encoder(member).readings(contexts))
+        return [
+            [list(map(_whole, document(row, index))) for index in range(len(row["options"]))]
+            for row in contexts
+        ]
+
+    def _current(self, rows: list[Q], ids: list[str]) -> list[Q]:
         if [row["id"] for row in rows] != ids:
             raise UserError(f"the questions have changed since {self.run.target} was made. Make it again.")
         return rows
+
+
+def form_of(member: Record) -> Format | None:
+    """How a member's model sees a question. BM25 and a user's scorer have no form."""
+    return Format.model_validate(member["settings"]["form"]) if member["checkpoint"] else None
+
+
+def shares_a_prompt(member: Record) -> bool:
+    form = form_of(member)
+    return bool(form and form.prompt)
+
+
+def _whole(piece: Piece) -> ReadPiece:
+    """A user's scorer is given every piece uncut."""
+    return {**piece, "kept": len(piece["text"]), "tokens": 0, "tokens_kept": 0}
 
 
 def member_label(member: Record) -> str:

@@ -1,25 +1,26 @@
 """The members of a finished ensemble, loaded and ready to score."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
 from anchorqa.answering.evidence import Gatherer
 from anchorqa.answering.finished import Finished, Record
+from anchorqa.answering.stored import form_of
+from anchorqa.contexts.schema import Context
 from anchorqa.evaluation.calibration import Calibration, combine
 from anchorqa.evaluation.scoring import Scores
-from anchorqa.retrieval import bm25
-from anchorqa.runtime.hardware import Hardware
-from anchorqa.runtime.stage import build
-from anchorqa.runtime.tables import Row
+from anchorqa.reader.score import load_scorer, score
+from anchorqa.runtime.settings import Hardware
+from anchorqa.runtime.steps import Step
 
 
 def vote(summary: Record, scores: dict[int, Scores]) -> Scores:
     """The ensemble's logits, from the scores of the members with the given numbers."""
     members = [summary["members"][number] for number in scores]
-    calibration = Calibration(
-        *([member[key] for member in members] for key in ("temperature", "voting_weight"))
-    )
+    temperatures = [member["temperature"] for member in members]
+    calibration = Calibration(temperatures, [member["voting_weight"] for member in members])
     return combine(summary["calibration"], list(scores.values()), calibration)
 
 
@@ -30,23 +31,22 @@ def voters(run: Finished) -> dict[int, Record]:
 
 class LoadedMember:
     def __init__(self, member: Record, gatherer: Gatherer):
-        self.member, self.gatherer = member, gatherer
-        if member["evidence"]:
-            from anchorqa.reader.predict import Predictor, Settings
+        self.member = member
+        self.gatherer = gatherer
+        run = gatherer.run
+        run.prepare_imports()
+        step = cast(Step, member)
+        self.scorer = load_scorer(step, Hardware(), run.java_for(step), gatherer.threads, run.path)
 
-            settings, folder = build(Settings, member["settings"]), gatherer.run.path(member["checkpoint"])
-            self.predictor = Predictor(settings, folder, Hardware(), gatherer.threads)
-
-    def score(self, rows: Sequence[Row]) -> Scores:
-        """`rows` are contexts. BM25 needs only their questions."""
-        if not self.member["evidence"]:
-            searches = self.member["searches"]
-            hits = [iter(self.gatherer.hits(search, rows, {})) for search in searches]
-            found = bm25.predict(rows, hits, self.gatherer.engine(searches[0]).lucene)
-        elif self.member["settings"]["form"]["highlight"]:
+    def score(self, rows: Sequence[Context]) -> Scores:
+        """`rows` are the contexts of the member's evidence. BM25 needs only their questions."""
+        form = form_of(self.member)
+        if form and form.highlight:
             from anchorqa.strategies.highlight import highlighted
 
-            found = self.predictor.predict(highlighted(self.gatherer.nlp, list(rows)))
-        else:
-            found = self.predictor.predict(rows)
-        return [np.array(row["scores"], dtype=float) for row in found]
+            rows = highlighted(self.gatherer.nlp, list(rows))
+        searches = [iter(self.gatherer.hits(search, rows, {})) for search in self.member["searches"]]
+        # In the precision of a table of predictions, so that options tie here where they tie there.
+        return [
+            np.array(row["scores"], np.float32).astype(float) for row in score(self.scorer, rows, searches)
+        ]

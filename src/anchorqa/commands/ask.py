@@ -1,5 +1,6 @@
 """`anchorqa ask`: an answer for people to read."""
 
+from collections import defaultdict
 from string import ascii_uppercase
 
 from anchorqa.answering.answerer import Answer
@@ -16,10 +17,13 @@ def show_answer(found: Answer) -> None:
         heading("Linked entities")
         table(
             ["In", "Mention", "Article"],
-            ((e.option or "question", e.mention, e.title) for e in found.entities),
+            ((entity.option or "question", entity.mention, entity.title) for entity in found.entities),
         )
-    own = [piece for piece in found.evidence if piece.option == found.label]
-    shown = [p for kind in ("sentence", "abstract") for p in [p for p in own if p.kind == kind][:SHOWN]]
+    by_kind = defaultdict(list)
+    for piece in found.evidence:
+        if piece.option == found.label:
+            by_kind[piece.kind].append(piece)
+    shown = [piece for pieces in by_kind.values() for piece in pieces[:SHOWN]]
     if shown:
         heading(f"Evidence gathered for {found.label}")
         table(

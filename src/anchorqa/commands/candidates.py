@@ -1,14 +1,14 @@
 """A table of mentions and their candidates, for `anchorqa link` and `anchorqa explain`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from anchorqa.commands.terminal import Cell, plain, say, table
-from anchorqa.runtime.tables import Row
 
 SIGNALS = ("commonness", "salience", "similarity", "coherence")
 
 
-def show_candidates(candidates: Sequence[Row]) -> None:
+def show_candidates(candidates: Sequence[Mapping[str, Any]]) -> None:
     if not candidates:
         return say("No phrase has a candidate in this wiki.")
     rows: list[list[Cell]] = []

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import requests
 
-from anchorqa.config.base import Source
 from anchorqa.config.schema import Config, dotted, walk
 from anchorqa.installation import home
 from anchorqa.linking.phrases import load_parser
-from anchorqa.plan.models import WithModel, model_folder
+from anchorqa.plan.models import model_folder
 from anchorqa.plan.sources import JAVA, SPACY_MODEL, Sources
 from anchorqa.retrieval.lucene import check_java
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.hardware import count_gpus
+from anchorqa.runtime.settings import Pretrained, SourceFile
 from anchorqa.sources.checksum import sha256_of
 from anchorqa.sources.download import USER_AGENT, cause_of
 from anchorqa.sources.opening import reading, source_files
@@ -40,14 +40,15 @@ def examine(config: Config, offline: bool) -> Iterator[Finding]:
         "GPU": _gpu,
         "Disk": _disk,
     }
-    sources, uses = Sources(config, home()), dict[str, list[tuple[str, Source]]]()
+    sources = Sources(config, home())
+    uses: dict[str, list[tuple[str, SourceFile]]] = {}
     for place, entry in walk(config):
-        if isinstance(entry, Source):
+        if isinstance(entry, SourceFile):
             uses.setdefault(entry.location, []).append((dotted(place), entry))
-        elif isinstance(entry, WithModel) and getattr(entry, "kind", None) != "bm25":
+        elif isinstance(entry, Pretrained) and getattr(entry, "has_model", True):
             label = "@".join(filter(None, [entry.model, entry.revision]))
             checks.setdefault(label, partial(_model, entry, dotted(place), offline))
-    checks |= {location: partial(_source, sources, found, offline) for location, found in uses.items()}
+    checks |= {location: partial(_source, sources, entries, offline) for location, entries in uses.items()}
     with ThreadPoolExecutor(8) as pool:
         yield from pool.map(_finding, checks, checks.values())
 
@@ -96,7 +97,7 @@ def _disk() -> str:
     return f"{free:,.0f} GB free"
 
 
-def _model(entry: WithModel, key: str, offline: bool) -> str:
+def _model(entry: Pretrained, key: str, offline: bool) -> str:
     folder = model_folder(entry)
     if Path(folder, "config.json").is_file():
         return f"in {folder}"
@@ -113,8 +114,9 @@ def _model(entry: WithModel, key: str, offline: bool) -> str:
     return FETCHED
 
 
-def _source(sources: Sources, uses: list[tuple[str, Source]], offline: bool) -> str:
-    source, keys = uses[0][1], ", ".join(key for key, _ in uses)
+def _source(sources: Sources, uses: list[tuple[str, SourceFile]], offline: bool) -> str:
+    source = uses[0][1]
+    keys = ", ".join(key for key, _ in uses)
     path = sources.path(source)
     if not path.exists() and not source.is_url:
         raise UserError(f"{path.absolute()} does not exist. Correct {keys}, or data_dir.")

@@ -7,15 +7,18 @@ from scipy.special import softmax
 
 from anchorqa.answering.finished import Record
 from anchorqa.answering.influence import influences
-from anchorqa.answering.stored import Stored, member_label
+from anchorqa.answering.stored import Stored, form_of, member_label
 from anchorqa.commands.candidates import show_candidates
 from anchorqa.commands.terminal import heading, say, shortened, table
+from anchorqa.evaluation.schema import AnswerRow
 from anchorqa.evaluation.scoring import chosen
-from anchorqa.runtime.tables import Row
+from anchorqa.questions.schema import Question
+from anchorqa.reader.sequences import ReadPiece
 
 
 def explain(stored: Stored) -> None:
-    (question,), (answer,) = stored.questions, stored.answers
+    (question,) = stored.questions
+    (answer,) = stored.answers
     say(f"{question['id']}: {question['question']}\n", "bold")
     table(["", "Option", "Probability", ""], _options(question, answer))
     heading("Votes (the ensemble averages logits; it does not count votes)")
@@ -24,15 +27,18 @@ def explain(stored: Stored) -> None:
         heading(f"Mentions and candidates ({path})")
         show_candidates(candidates[question["id"]])
     for members in stored.readers_by_input():
-        _show_reading(stored, members)
+        show = _show_reading if form_of(members[0]) else _show_evidence
+        show(stored, members)
     best = int(np.argmax(answer["scores"]))
-    if found := influences(stored, best):
+    if mattered := influences(stored, best):
         heading(f"What mattered: the probability of {question['labels'][best]} without each piece")
-        rows = ((f"{-100 * it.drop:+.1f}", it.kind, it.source, shortened(it.text)) for it in found)
+        rows = (
+            (f"{-100 * drop:+.1f}", kind, source, shortened(text)) for kind, source, text, drop in mattered
+        )
         table(["Change, % points", "Kind", "From", "Text"], rows)
 
 
-def _options(question: Row, answer: Row) -> Iterator[list[str]]:
+def _options(question: Question, answer: AnswerRow) -> Iterator[list[str]]:
     picks = answer["prediction"].split(";")
     for label, text, chance in zip(
         question["labels"], question["options"], softmax(answer["scores"]), strict=True
@@ -50,8 +56,10 @@ def _votes(stored: Stored) -> Iterator[list[str]]:
 
 
 def _show_reading(stored: Stored, members: list[Record]) -> None:
-    encoder, (context,) = stored.encoder(members[0]), stored.contexts(members[0])
-    (example,), readings = encoder.encode([context]), next(encoder.readings([context]))
+    encoder = stored.encoder(members[0])
+    (context,) = stored.contexts(members[0])
+    (example,) = encoder.encode([context])
+    (readings,) = encoder.readings([context])
     titles = ["all options"] if example.shared else [f"option {label}" for label in context["labels"]]
     for title, sequence, pieces in zip(titles, example.sequences, readings, strict=False):
         heading(f"What {'; '.join(map(member_label, members))} saw for {title}")
@@ -62,7 +70,20 @@ def _show_reading(stored: Stored, members: list[Record]) -> None:
             table(["Kind", "From", "Tokens read", "Text"], map(_piece, pieces))
 
 
-def _piece(piece: Row) -> list[str]:
-    read, cut = piece["text"][: piece["kept"]], piece["text"][piece["kept"] :]
+def _show_evidence(stored: Stored, members: list[Record]) -> None:
+    """For a user's scorer, of which only the input is known."""
+    (readings,) = stored.readings(members[0])
+    for label, pieces in zip(stored.questions[0]["labels"], readings, strict=True):
+        if pieces:
+            heading(f"What {'; '.join(map(member_label, members))} was given for option {label}")
+            table(
+                ["Kind", "From", "Text"],
+                ((piece["kind"], piece["source"], piece["text"]) for piece in pieces),
+            )
+
+
+def _piece(piece: ReadPiece) -> list[str]:
+    read = piece["text"][: piece["kept"]]
+    cut = piece["text"][piece["kept"] :]
     text = f"{read} ⟦cut: {shortened(cut, 160)}⟧".strip() if cut else read
     return [piece["kind"], piece["source"], f"{piece['tokens_kept']} of {piece['tokens']}", text]

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from anchorqa.config.base import NAME, suggest
 from anchorqa.config.layers import Layer, standing_layers
-from anchorqa.config.readers import KIND_DEFAULTS
 from anchorqa.config.schema import Config, Place, dotted
 from anchorqa.installation import home
-from anchorqa.runtime.errors import UserError
+from anchorqa.reader.settings import KIND_DEFAULTS
+from anchorqa.runtime.errors import UserError, suggest
+from anchorqa.runtime.settings import NAME
 
 _SOURCE_KEYS = {"path", "url", "sha256", "member"}
 
@@ -23,9 +23,12 @@ def load(layers: Sequence[Layer]) -> Config:
         # A section with all its entries commented out is null to YAML.
         given = {key: value for key, value in layer.content.items() if not _is_empty(merged.get(key), value)}
         merged = overlay(merged, given)
-    if isinstance(merged.get("readers"), Mapping):
-        shared = merged.get("reader_defaults", {})
-        merged["readers"] = {name: _reader(shared, own) for name, own in merged["readers"].items()}
+    shared = merged.get("reader_defaults", {})
+    changed = _changed_reader_defaults(layers)
+    if isinstance(shared, Mapping):
+        merged["reader_defaults"] = _reader(shared, changed, {})
+        if isinstance(readers := merged.get("readers"), Mapping):
+            merged["readers"] = {name: _reader(shared, changed, entry) for name, entry in readers.items()}
     try:
         config = Config.model_validate(merged)
     except ValidationError as error:
@@ -53,9 +56,27 @@ def _is_empty(section: Any, value: Any) -> bool:
     return value is None and isinstance(section, Mapping)
 
 
-def _reader(shared: Any, own: Any) -> Any:
-    kind = own.get("kind") if isinstance(own, Mapping) else None
-    return overlay(overlay(shared, KIND_DEFAULTS.get(str(kind), {})), own)
+def _changed_reader_defaults(layers: Sequence[Layer]) -> dict[str, Any]:
+    """What users gave in `reader_defaults`. In a copy of the defaults, as `init` writes, only edits count."""
+    sections = [layer.content.get("reader_defaults") for layer in layers]
+    shipped, *overlays = [section if isinstance(section, Mapping) else {} for section in sections or [{}]]
+    changed: dict[str, Any] = {}
+    for given in overlays:
+        is_copy = len(given) > len(shipped) / 2
+        edits = {key: value for key, value in given.items() if not is_copy or value != shipped.get(key)}
+        changed = overlay(changed, edits)
+    return changed
+
+
+def _reader(shared: Mapping[str, Any], changed: Mapping[str, Any], entry: Any) -> Any:
+    """A reader's entry over its kind's defaults, over `reader_defaults`."""
+    if not isinstance(entry, Mapping):
+        return entry
+    inherited = overlay(shared, KIND_DEFAULTS.get(str(entry.get("kind", shared.get("kind"))), {}))
+    if "kind" not in entry:
+        # What was given beside the kind wins over the kind's defaults, as it does in a reader's own entry.
+        inherited = overlay(inherited, {key: shared[key] for key in changed if key in shared})
+    return overlay(inherited, entry)
 
 
 def _is_source(entry: Mapping[str, Any]) -> bool:

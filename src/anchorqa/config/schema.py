@@ -1,30 +1,66 @@
-"""The whole config. Only planning imports it: a stage sees nothing but its own settings."""
+"""The whole config, composed of each package's settings. A stage sees nothing but its own part."""
 
+import datetime
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, field_validator, model_validator
 
-from anchorqa.config.base import Name, Section
-from anchorqa.config.data import Corpus, Dataset
-from anchorqa.config.evidence import Evidence
-from anchorqa.config.linking import Linker
-from anchorqa.config.readers import Ablation, Ensemble, Experiment, Hardware, Reader
-from anchorqa.config.wikipedia import Wiki
+from anchorqa.comparisons.settings import Ablation, Experiment
+from anchorqa.contexts.settings import Evidence
+from anchorqa.entities.settings import Graph, Line, Vectors
+from anchorqa.evaluation.settings import Ensemble
+from anchorqa.linking.settings import Linker
+from anchorqa.reader.settings import Reader
+from anchorqa.retrieval.settings import Corpus
+from anchorqa.runtime.settings import Hardware, Name, Refers, Section, SourceFile
+from anchorqa.wikipedia.settings import HeldOut
 
 Place = tuple[str | int, ...]
 
-# The keys whose values name entries of another section.
-REFERENCES = {
-    **dict.fromkeys(["corpora", "extra_corpora", "linked_articles", "skip"], "corpora"),
-    **dict.fromkeys(["dataset", "datasets", "train_on", "drop"], "datasets"),
-    "wiki": "wikis",
-    "linker": "linkers",
-    "evidence": "evidence",
-    "ensemble": "ensembles",
-    "borrow": "ensembles",
-    **dict.fromkeys(["reader", "plain", "linking", "pooled"], "readers"),
-}
+SPLITS = ("train", "dev", "test")
+MAX_SHARDS = 1000
+
+
+class Wiki(Section):
+    dump: Annotated[list[SourceFile], Field(min_length=1)]
+    date: str | None = None
+    shards: Annotated[int, Field(ge=1, le=MAX_SHARDS)] = 1
+    held_out: HeldOut = HeldOut()
+    wikidata: SourceFile | None = None
+    vectors: Vectors = Vectors()
+    graph: Graph = Graph()
+    line: Line = Line()
+
+    @field_validator("date", mode="before")
+    @classmethod
+    def _accept_yaml_date(cls, value: Any) -> Any:
+        return value.isoformat() if isinstance(value, datetime.date) else value
+
+    @model_validator(mode="after")
+    def _check_held_out_sources(self) -> Self:
+        if max(self.held_out.sources) >= len(self.dump):
+            raise ValueError(f"held_out.sources are places in dump: choose from 0 to {len(self.dump) - 1}")
+        return self
+
+
+class Dataset(Section):
+    train: SourceFile | None = None
+    dev: SourceFile | None = None
+    test: SourceFile | None = None
+    corpora: Annotated[list[Name], Refers("corpora")] = Field(default_factory=list)
+    wiki: Annotated[Name | None, Refers("wikis")] = None
+    gold_facts: SourceFile | None = None
+
+    @property
+    def splits(self) -> dict[str, SourceFile]:
+        return {split: source for split in SPLITS if (source := getattr(self, split))}
+
+    @model_validator(mode="after")
+    def _has_questions(self) -> Self:
+        if not self.splits:
+            raise ValueError("give at least one of train, dev and test")
+        return self
 
 
 class Config(Section):
@@ -47,10 +83,11 @@ class Config(Section):
     def references(self) -> Iterator[tuple[Place, str, str]]:
         """Each name that stands for an entry: its place, the section it points to, and the name."""
         for place, section in walk(self):
-            for key, value in section if place else ():
-                if key in REFERENCES and isinstance(value, str | list | dict):
-                    for name in [value] if isinstance(value, str) else value:
-                        yield (*place, key), REFERENCES[key], name
+            for key, value in section:
+                names = [value] if isinstance(value, str) else value
+                for mark in type(section).model_fields[key].metadata:
+                    if isinstance(mark, Refers) and names:
+                        yield from (((*place, key), mark.section, name) for name in names)
 
 
 def walk(value: Any, place: Place = ()) -> Iterator[tuple[Place, Section]]:

@@ -34,23 +34,26 @@ def excerpts(
     counts double if it joins the question to the option.
     """
     split = {
-        title: [found for paragraph in text.split("\n") for found in split_sentences(paragraph)]
+        title: [sentence for paragraph in text.split("\n") for sentence in split_sentences(paragraph)]
         for title, text in abstracts.items()
     }
     total = sum(map(len, split.values()))
-    frequency = Counter(stem for sentences in split.values() for found in sentences for stem in stems(found))
+    frequency = Counter(
+        stem for sentences in split.values() for sentence in sentences for stem in stems(sentence)
+    )
+
+    def weight(shared: frozenset[str]) -> float:
+        return math.fsum(math.log(1 + total / frequency[stem]) for stem in shared)
 
     def score(sentence: str) -> float:
-        asked, offered = (
-            math.fsum(math.log(1 + total / frequency[stem]) for stem in stems(sentence) & words)
-            for words in (stems(question), stems(option) - stems(question))
-        )
+        asked = weight(stems(sentence) & stems(question))
+        offered = weight(stems(sentence) & (stems(option) - stems(question)))
         return (asked + offered) * (2 if asked and offered else 1)
 
-    found = {}
+    by_title = {}
     for title, sentences in split.items():
         scores = [score(sentence) for sentence in sentences]
         best = sorted(range(len(sentences)), key=lambda index: -scores[index])[:limit]
         text = abstracts[title] if limit is None else " ".join(sentences[index] for index in sorted(best))
-        found[title] = Excerpt(text, max(scores, default=0.0))
-    return found
+        by_title[title] = Excerpt(text, max(scores, default=0.0))
+    return by_title

@@ -1,11 +1,26 @@
 """Questions with the evidence for each option."""
 
+from typing import TypedDict
+
 import pyarrow as pa
 
-from anchorqa.questions.schema import COLUMNS
-from anchorqa.runtime.tables import declare
+from anchorqa.questions.schema import Question
+from anchorqa.runtime.tables import columns_of, declare_rows
 
-# `kind` is "sentence" or "abstract", and `source` the corpus or the article's title. Pieces of one kind
-# together get `share` of the token budget. Where it is null, the document is cut from its end.
-PIECE = pa.struct({"kind": pa.string(), "source": pa.string(), "text": pa.string(), "share": pa.float64()})
-CONTEXTS = declare(1, **COLUMNS, evidence=pa.list_(pa.list_(PIECE)))
+
+class Piece(TypedDict):
+    """One text of evidence."""
+
+    kind: str  # "sentence", "abstract", or the name of a user's source
+    source: str  # where it comes from, such as the corpus or the article's title
+    text: str
+    # Pieces of one kind together get this share of the token budget. With None, the last pieces are cut.
+    share: float | None
+
+
+class Context(Question):
+    evidence: list[list[Piece]]  # for each option
+
+
+PIECE = pa.struct(columns_of(Piece))
+CONTEXTS = declare_rows(1, Context)

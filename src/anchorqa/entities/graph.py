@@ -1,7 +1,6 @@
 """The graph of entities that share properties, with weight |p_i ∩ p_j| / max(|p_i|, |p_j|)."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from anchorqa.entities.adjacency import Graph, from_rows, write_graph
+from anchorqa.entities.settings import GraphEdges
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.stage import run
@@ -24,14 +24,6 @@ _BLOCK = 20_000
 
 # The `indptr` and `indices` of a compressed sparse matrix: row i is values[starts[i]:starts[i + 1]].
 Lists = tuple[np.ndarray, np.ndarray]
-
-
-@dataclass(frozen=True)
-class Settings:
-    max_members: int
-    max_neighbours: int
-    seed: int
-    weight: str
 
 
 def numbered(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
@@ -111,7 +103,7 @@ def _insert(nodes: np.ndarray, weights: np.ndarray, node: int, weight: np.float3
         nodes[place], weights[place] = node, weight
 
 
-def shared_property_graph(incidence: csr_array, settings: Settings, threads: int) -> csr_array:
+def shared_property_graph(incidence: csr_array, settings: GraphEdges, threads: int) -> csr_array:
     """Join each entity to the heaviest of those it meets. An edge that either end keeps is in the graph."""
     nodes = incidence.shape[0]
     # Rings in the order of titles would join entities that begin with the same letter.
@@ -151,7 +143,7 @@ def tally(incidence: csr_array, weights: csr_array, max_members: int) -> dict[st
 
 
 def main(
-    settings: Settings, properties: Path, output: Path, threads: int, held_out: Path | None = None
+    settings: GraphEdges, properties: Path, output: Path, threads: int, held_out: Path | None = None
 ) -> None:
     left_out = pq.read_table(held_out, columns=["title"])["title"] if held_out else pa.array([], pa.string())
     titles, incidence = read_incidence(properties, left_out)

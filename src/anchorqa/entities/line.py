@@ -1,7 +1,6 @@
 """LINE vectors of the entity graph (Tang et al. 2015): first and second order, side by side."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from scipy.sparse import csr_array, diags_array, vstack
 from anchorqa.entities.adjacency import read_graph
 from anchorqa.entities.kernel import aligned_zeros, kernel
 from anchorqa.entities.sampling import alias_table, draw
+from anchorqa.entities.settings import Line
 from anchorqa.entities.storing import Vectors, normalise, write_vectors
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.progress import Progress
@@ -24,17 +24,6 @@ MAX_ADDED_EDGES = 2 * 10**9
 _BATCH = 10_000
 _BATCHES_A_TASK = 50
 _DENSIFY_ROWS = 2_000
-
-
-@dataclass(frozen=True)
-class Settings:
-    orders: list[int]
-    dimensions: int
-    negatives: int
-    samples_per_node: int
-    rate: float
-    densify_to: int
-    seed: int
 
 
 class Sampler:
@@ -82,7 +71,7 @@ def _heaviest(rows: csr_array, first_node: int, size: int) -> csr_array:
     return rows
 
 
-def train(graph: csr_array, order: int, samples: int, settings: Settings, threads: int) -> np.ndarray:
+def train(graph: csr_array, order: int, samples: int, settings: Line, threads: int) -> np.ndarray:
     """One order's vectors. Threads draw the same samples as one would, but update without locks."""
     random = np.random.default_rng([settings.seed, order])
     x = aligned_zeros(graph.shape[0], settings.dimensions)
@@ -108,7 +97,7 @@ def train(graph: csr_array, order: int, samples: int, settings: Settings, thread
     return x
 
 
-def embed(graph: csr_array, settings: Settings, threads: int) -> np.ndarray:
+def embed(graph: csr_array, settings: Line, threads: int) -> np.ndarray:
     """Each order's unit vectors, concatenated, for a graph in which every node has an edge."""
     nodes = graph.shape[0]
     vectors = np.empty((nodes, len(settings.orders), settings.dimensions), np.float32)
@@ -120,7 +109,7 @@ def embed(graph: csr_array, settings: Settings, threads: int) -> np.ndarray:
     return vectors.reshape(nodes, len(settings.orders) * settings.dimensions)
 
 
-def main(settings: Settings, graph: Path, output: Path, threads: int) -> None:
+def main(settings: Line, graph: Path, output: Path, threads: int) -> None:
     whole = read_graph(graph)
     # An isolated node would keep its random start, which says nothing about it.
     joined = np.diff(whole.weights.indptr) > 0

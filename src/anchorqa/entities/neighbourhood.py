@@ -1,7 +1,6 @@
 """The part of the entity graph around one article, as GraphML."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -10,16 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from anchorqa.entities.adjacency import Graph, read_graph
+from anchorqa.entities.settings import EntityNeighbourhood
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import atomic
 from anchorqa.runtime.stage import run
-
-
-@dataclass(frozen=True)
-class Settings:
-    title: str
-    hops: int
-    max_nodes: int
 
 
 def nearest(weights: csr_array, centre: int, hops: int, max_nodes: int) -> dict[int, int]:
@@ -47,7 +40,7 @@ def subgraph(graph: Graph, distances: dict[int, int]) -> nx.Graph:
     return part
 
 
-def main(settings: Settings, graph: Path, output: Path) -> None:
+def main(settings: EntityNeighbourhood, graph: Path, output: Path) -> None:
     whole, title = read_graph(graph), settings.title
     centre = bisect_left(whole.titles, title)
     if whole.titles[centre : centre + 1] != [title]:

@@ -1,6 +1,5 @@
 """NTEE (Yamada et al. 2017): tunes word and entity vectors so that an abstract predicts its entities."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,23 +9,12 @@ from torch.nn import functional
 
 from anchorqa.entities.descriptions import Descriptions, describe
 from anchorqa.entities.lookup import Projection
+from anchorqa.entities.settings import Ntee
 from anchorqa.entities.storing import Vectors, load_vectors, normalise, write_projection, write_vectors
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import read_record, read_rows
 from anchorqa.wikipedia.schema import ARTICLES
-
-
-@dataclass(frozen=True)
-class Settings:
-    epochs: int
-    negatives: int
-    batch_size: int
-    max_words: int
-    rate: float
-    projection_rate: float
-    centre: bool
-    seed: int
 
 
 class Embedding:
@@ -79,7 +67,7 @@ def losses(texts: Tensor, entities: Tensor, owners: Tensor, right: Tensor, drawn
 
 
 class Model:
-    def __init__(self, words: np.ndarray, entities: np.ndarray, settings: Settings):
+    def __init__(self, words: np.ndarray, entities: np.ndarray, settings: Ntee):
         self.words, self.entities = Embedding(words, settings.rate), Embedding(entities, settings.rate)
         self.weights = Dense(torch.eye(words.shape[1]), settings.projection_rate)
         self.bias = Dense(torch.zeros(words.shape[1]), settings.projection_rate)
@@ -104,7 +92,7 @@ class Model:
         return loss.mean().item()
 
 
-def train(words: np.ndarray, entities: np.ndarray, examples: Descriptions, settings: Settings) -> Projection:
+def train(words: np.ndarray, entities: np.ndarray, examples: Descriptions, settings: Ntee) -> Projection:
     """Tune both matrices in place, and return W and b."""
     model, random = Model(words, entities, settings), np.random.default_rng(settings.seed)
     progress = Progress("NTEE", "abstracts", settings.epochs * len(examples.words))
@@ -129,7 +117,7 @@ def starting_point(words: Vectors, entities: Vectors, titles: list[str], centre:
 
 
 def main(
-    settings: Settings,
+    settings: Ntee,
     articles: Path,
     initial_words: Path,
     initial_entities: Path,

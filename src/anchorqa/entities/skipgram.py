@@ -3,13 +3,13 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 import numpy as np
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH, Word2Vec
 
+from anchorqa.entities.settings import Skipgram
 from anchorqa.entities.storing import Vectors, write_vectors
 from anchorqa.entities.words import words
 from anchorqa.runtime.progress import Progress
@@ -21,20 +21,6 @@ log = logging.getLogger(__name__)
 
 # No word holds a slash.
 ENTITY = "ENTITY/"
-
-
-@dataclass(frozen=True)
-class Settings:
-    dimensions: int
-    window: int
-    negatives: int
-    min_word_count: int
-    min_entity_count: int
-    epochs: int
-    rate: float
-    subsample: float
-    anchor_words: bool
-    seed: int
 
 
 def tokens(article: Row, anchor_words: bool) -> list[str]:
@@ -67,7 +53,7 @@ def write_corpus(path: Path, corpus: Iterable[list[str]]) -> Counter[str]:
     return counts
 
 
-def vocabulary(counts: Counter[str], settings: Settings) -> dict[str, int]:
+def vocabulary(counts: Counter[str], settings: Skipgram) -> dict[str, int]:
     return {
         token: count
         for token, count in counts.items()
@@ -75,7 +61,7 @@ def vocabulary(counts: Counter[str], settings: Settings) -> dict[str, int]:
     }
 
 
-def train(corpus: Path, known: dict[str, int], length: int, settings: Settings, threads: int) -> Vectors:
+def train(corpus: Path, known: dict[str, int], length: int, settings: Skipgram, threads: int) -> Vectors:
     """Train on a file of `length` tokens. Given a file, gensim's threads do not wait for Python."""
     if not known:
         return Vectors([], np.empty((0, settings.dimensions), np.float32))
@@ -105,7 +91,7 @@ def select(trained: Vectors, entities: bool) -> Vectors:
     return Vectors([unquote(trained.keys[row].removeprefix(ENTITY)) for row in rows], trained.matrix[rows])
 
 
-def main(settings: Settings, articles: Path, words: Path, entities: Path, threads: int) -> None:
+def main(settings: Skipgram, articles: Path, words: Path, entities: Path, threads: int) -> None:
     # gensim warns whenever an epoch starts at a higher rate than its own schedule expects.
     logging.getLogger("gensim").setLevel(logging.ERROR)
     words.parent.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import optimize, special
 
 from anchorqa.evaluation.scoring import Scores, weighted_mean
-from anchorqa.runtime.tables import Row
+from anchorqa.questions.schema import Question, without_answer
 
 FOLDS = 5
 # The pull of the weights towards the configured ones, against a loss that is summed over questions.
@@ -24,10 +24,10 @@ class Calibration(NamedTuple):
         return [factors @ [row - row.mean() for row in rows] for rows in zip(*members, strict=True)]
 
 
-def fit(members: Sequence[Scores], questions: Sequence[Row], given: Sequence[float]) -> Calibration:
+def fit(members: Sequence[Scores], questions: Sequence[Question], given: Sequence[float]) -> Calibration:
     """Each temperature by likelihood alone, and then all weights together. A given weight of 0 stays 0."""
     keyed = [index for index, row in enumerate(questions) if row["answer"]]
-    keys = np.array([questions[index]["labels"].index(questions[index]["answer"]) for index in keyed])
+    keys = np.array([row["labels"].index(row["answer"]) for row in questions if row["answer"]])
     table = np.zeros((len(members), len(keyed), max(len(row["labels"]) for row in questions)))
     padding = np.full(table.shape[1:], -np.inf)
     for place, index in enumerate(keyed):
@@ -38,15 +38,16 @@ def fit(members: Sequence[Scores], questions: Sequence[Row], given: Sequence[flo
     def loss(logits: np.ndarray) -> float:
         return -special.log_softmax(logits + padding, axis=1)[np.arange(len(keys)), keys].sum()
 
-    def temperature(own: np.ndarray) -> float:
-        spread = own.std() or 1.0
+    def temperature(scores: np.ndarray) -> float:
+        spread = scores.std() or 1.0
         best = optimize.minimize_scalar(
-            lambda x: loss(own / spread / np.exp(x)), bounds=(-3, 5), method="bounded"
+            lambda x: loss(scores / spread / np.exp(x)), bounds=(-3, 5), method="bounded"
         )
         return float(spread * np.exp(best.x))
 
-    temperatures = [temperature(own) for own in table]
-    tempered, start = table / np.array(temperatures)[:, None, None], np.divide(given, sum(given))
+    temperatures = [temperature(scores) for scores in table]
+    tempered = table / np.array(temperatures)[:, None, None]
+    start = np.divide(given, sum(given))
     best = optimize.minimize(
         lambda weights: loss(np.tensordot(weights, tempered, 1)) + PRIOR * np.sum((weights - start) ** 2),
         start,
@@ -55,7 +56,9 @@ def fit(members: Sequence[Scores], questions: Sequence[Row], given: Sequence[flo
     return Calibration(temperatures, best.x.tolist() if best.x.any() else start.tolist())
 
 
-def cross_validated(members: Sequence[Scores], questions: Sequence[Row], given: Sequence[float]) -> Scores:
+def cross_validated(
+    members: Sequence[Scores], questions: Sequence[Question], given: Sequence[float]
+) -> Scores:
     """Each question's scores under a fit that never saw its answer."""
     keyed = np.flatnonzero([bool(row["answer"]) for row in questions])
     folds = np.zeros(len(questions), dtype=int)
@@ -63,7 +66,8 @@ def cross_validated(members: Sequence[Scores], questions: Sequence[Row], given: 
     fitted = []
     for fold in range(FOLDS):
         hidden = [
-            row | {"answer": None} if own == fold else row for row, own in zip(questions, folds, strict=True)
+            without_answer(row) if its_fold == fold else row
+            for row, its_fold in zip(questions, folds, strict=True)
         ]
         fitted.append(fit(members, hidden, given).combine(members))
     return [fitted[fold][index] for index, fold in enumerate(folds)]
@@ -71,7 +75,9 @@ def cross_validated(members: Sequence[Scores], questions: Sequence[Row], given: 
 
 def standardised_mean(members: Sequence[Scores], weights: Sequence[float]) -> Scores:
     """With nothing to fit on, each member's scores for a question get mean 0 and deviation 1."""
-    return weighted_mean([[(row - row.mean()) / (row.std() or 1) for row in own] for own in members], weights)
+    return weighted_mean(
+        [[(row - row.mean()) / (row.std() or 1) for row in scores] for scores in members], weights
+    )
 
 
 def combine(method: str, members: Sequence[Scores], calibration: Calibration) -> Scores:

@@ -7,22 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from anchorqa.evaluation.intervals import Interval, paired_interval
-from anchorqa.evaluation.schema import ANSWERS
+from anchorqa.evaluation.schema import ANSWERS, AnswerRow
 from anchorqa.evaluation.scoring import credits
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.tables import Row, read_rows
+from anchorqa.runtime.intervals import Interval, paired_interval
+from anchorqa.runtime.tables import read_rows
 
 
 @dataclass(frozen=True)
 class Result:
     path: Path
     summary: dict[str, Any]
-    answers: list[Row]  # those with a key, by id
+    answers: list[AnswerRow]  # those with a key, by id
 
     @classmethod
     def read(cls, path: Path) -> "Result":
-        summary, table = path.with_suffix(".json"), path.with_suffix(".parquet")
+        summary = path.with_suffix(".json")
+        table = path.with_suffix(".parquet")
         if not summary.is_file() or not table.is_file():
             raise UserError(
                 f"{summary} or its Parquet is missing. Make them with: snakemake --cores 8 {summary}"
@@ -43,8 +44,8 @@ class Result:
         seeds = [member["seed"] for member in members]
         if len(recipes) > 1 or len(set(seeds)) < len(seeds):
             return {}
-        own = ([np.array(row["member_scores"][i]) for row in self.answers] for i in range(len(seeds)))
-        return {seed: credits(scores, self.answers) for seed, scores in zip(seeds, own, strict=True)}
+        by_member = ([np.array(row["member_scores"][i]) for row in self.answers] for i in range(len(seeds)))
+        return {seed: credits(scores, self.answers) for seed, scores in zip(seeds, by_member, strict=True)}
 
 
 @dataclass(frozen=True)
@@ -65,29 +66,31 @@ def compare(first: Result, second: Result) -> Comparison:
         )
     seeded = [result.by_seed() for result in (first, second)]
     if len(seeded[0]) > 1 and seeded[0].keys() == seeded[1].keys():
-        before, after = (np.array([found[seed] for seed in sorted(found)]) for found in seeded)
+        before, after = (np.array([by_seed[seed] for seed in sorted(by_seed)]) for by_seed in seeded)
     else:
         before, after = (np.array([[row["credit"] for row in result.answers]]) for result in (first, second))
     return Comparison(len(keys[0]), len(before), before.mean(), after.mean(), paired_interval(after - before))
 
 
 def describe(first: Result, second: Result) -> str:
-    found = compare(first, second)
-    mean, low, high = (f"{100 * value:+.1f}" for value in found.difference)
-    verdict = "includes 0" if found.difference.low <= 0 <= found.difference.high else "excludes 0"
+    comparison = compare(first, second)
+    mean, low, high = (f"{100 * value:+.1f}" for value in comparison.difference)
+    verdict = "includes 0" if comparison.difference.low <= 0 <= comparison.difference.high else "excludes 0"
     lines = [
-        f"A  {found.first:.1%}  {first.path}",
-        f"B  {found.second:.1%}  {second.path}",
+        f"A  {comparison.first:.1%}  {first.path}",
+        f"B  {comparison.second:.1%}  {second.path}",
         f"B - A: {mean} points, paired 95% interval {low} to {high}, which {verdict}.",
     ]
-    if found.seeds > 1:
+    if comparison.seeds > 1:
         lines.append(
-            f"Means of single models, paired over {found.seeds} seeds and {found.questions:,} questions."
+            f"Means of single models, paired over {comparison.seeds} seeds and "
+            f"{comparison.questions:,} questions."
         )
     else:
         lines.append(
-            f"One-seed comparison: paired over {found.questions:,} questions only, so a lucky seed can "
-            f"explain it. To pair over seeds too, give each ensemble one member, with equal counts above 1."
+            f"One-seed comparison: paired over {comparison.questions:,} questions only, so a lucky seed "
+            f"can explain it. To pair over seeds too, give each ensemble one member, with equal counts "
+            f"above 1."
         )
     if any(member["collapsed"] for result in (first, second) for member in result.summary["members"]):
         lines.append("Some members collapsed to chance: see 'collapsed' in the JSON.")

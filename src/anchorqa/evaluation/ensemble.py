@@ -5,21 +5,22 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from anchorqa.evaluation.calibration import Calibration, combine, cross_validated, fit
 from anchorqa.evaluation.members import Member, origin_of
-from anchorqa.evaluation.schema import ANSWERS
+from anchorqa.evaluation.recipe import FORMAT_VERSION, Recipe, files_of
+from anchorqa.evaluation.schema import ANSWERS, AnswerRow
 from anchorqa.evaluation.scoring import Scores, accuracy, chosen, credits, read_scores
 from anchorqa.evaluation.spreadsheet import to_csv
 from anchorqa.evaluation.summary import summarise
-from anchorqa.questions.schema import QUESTIONS
+from anchorqa.questions.schema import QUESTIONS, Question
+from anchorqa.runtime.digests import remembered_digest
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import write_json, write_text
 from anchorqa.runtime.stage import run
-from anchorqa.runtime.tables import Row, read_record, read_rows, write_rows
+from anchorqa.runtime.tables import read_record, read_rows, write_rows
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ class Settings:
     members: list[Member]
     calibration: str = "none"  # or "standardised", "fitted", "cross-validated" or "borrowed"
     fit_on: FittingSet | None = None
-    recipe: dict[str, Any] | None = None
+    recipe: Recipe | None = None
 
 
 def voting_weights(settings: Settings) -> list[float]:
@@ -77,13 +78,16 @@ def calibrate(settings: Settings, weights: list[float]) -> Calibration:
     return fit([read_scores(Path(path), dev) for path in settings.fit_on.predictions], dev, weights)
 
 
-def answers(questions: Sequence[Row], scores: Scores, members: Sequence[Scores]) -> Iterator[Row]:
+def answers(questions: Sequence[Question], scores: Scores, members: Sequence[Scores]) -> Iterator[AnswerRow]:
     for index, (question, credit) in enumerate(zip(questions, credits(scores, questions), strict=True)):
-        yield question | {
-            "scores": scores[index],
+        yield {
+            "id": question["id"],
+            "labels": question["labels"],
+            "answer": question["answer"],
+            "scores": scores[index].tolist(),
             "prediction": ";".join(chosen(scores[index], question["labels"])),
             "credit": None if np.isnan(credit) else credit,
-            "member_scores": [member[index] for member in members],
+            "member_scores": [member[index].tolist() for member in members],
         }
 
 
@@ -94,10 +98,20 @@ def _order_changes(predictions: Path) -> float | None:
     return counts["answers that a rotation changes"] / rotated if rotated else None
 
 
-def _evidence_models(recipe: dict[str, Any] | None) -> list[str]:
+def _evidence_models(recipe: Recipe | None) -> list[str]:
     entries = recipe["evidence"].values() if recipe else ()
-    steps = (step for entry in entries for step in (*entry["searches"], entry["rerank"]) if step)
-    return sorted({step["model"] for step in steps if step["model"]})
+    steps = (
+        step for entry in entries for step in (*entry["searches"], entry["rerank"], *entry["sources"]) if step
+    )
+    return sorted({step["files"]["model"] for step in steps if "model" in step["files"]})
+
+
+def _digests(settings: Settings) -> dict[str, str]:
+    """Of each file that `ask`, `explain` or the report may open, to tell when it has changed."""
+    if not settings.recipe:
+        return {}
+    files = [*files_of(settings.recipe), *(member.predictions for member in settings.members)]
+    return {file: remembered_digest([Path(file)]) for file in files}
 
 
 def main(
@@ -129,22 +143,23 @@ def main(
         "members": [
             asdict(member)
             | origin_of(member.checkpoint)
-            | accuracy(credits(own, asked))
+            | accuracy(credits(member_scores, asked))
             | {"collapsed": member.collapsed, "used": weight > 0}
             | {"temperature": temperature, "voting_weight": voting}
             | {"order_changes": _order_changes(Path(member.predictions))}
-            for member, own, weight, temperature, voting in zip(
+            for member, member_scores, weight, temperature, voting in zip(
                 settings.members, members, weights, *calibration, strict=True
             )
         ],
         "sources": [{key: record[key] for key in ("location", "sha256")} for record in records],
         "evidence_models": [origin_of(folder) for folder in _evidence_models(settings.recipe)],
         "recipe": settings.recipe,
+        "digests": _digests(settings),
     }
     rows = list(answers(asked, scores, members))
     write_rows(output.with_suffix(".parquet"), ANSWERS, rows)
     write_text(output.with_suffix(".csv"), to_csv([row["id"], row["prediction"]] for row in rows))
-    write_json(output, result, version=1)
+    write_json(output, result, version=FORMAT_VERSION)
     log.info("%s", summarise(result, output))
 
 

@@ -8,12 +8,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from anchorqa.evaluation.intervals import wilson
 from anchorqa.questions.read import read_records
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.retrieval.fusion import Ranking, read_rankings
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import write_json
+from anchorqa.runtime.intervals import wilson
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import read_rows
 
@@ -53,20 +53,20 @@ def main(
     rankings = read_rankings(settings.corpora, hits, reranked, max(DEPTHS))
     cases = []
     for row in read_rows(questions, QUESTIONS):
-        own = {label: next(rankings) for label in row["labels"]}
+        by_label = {label: next(rankings) for label in row["labels"]}
         if row["answer"] and row["id"] in gold:
-            cases.append((own[row["answer"]], gold[row["id"]]))
+            cases.append((by_label[row["answer"]], gold[row["id"]]))
     if not cases:
         raise UserError(
             f"no id in {facts} is that of an answered question in {questions}. Correct gold_facts."
         )
-    found = {depth: sum(holds(ranking[:depth], fact) for ranking, fact in cases) for depth in DEPTHS}
-    recall = {depth: {"recall": n / len(cases), "ci95": wilson(n, len(cases))} for depth, n in found.items()}
+    counts = {depth: sum(holds(ranking[:depth], fact) for ranking, fact in cases) for depth in DEPTHS}
+    recall = {depth: {"recall": n / len(cases), "ci95": wilson(n, len(cases))} for depth, n in counts.items()}
     write_json(
         output, {"questions": len(cases), "corpora": sorted(set(settings.corpora)), "at": recall}, version=1
     )
     log.info(
-        "Gold facts found: %s", ", ".join(f"{n / len(cases):.1%} at {depth}" for depth, n in found.items())
+        "Gold facts found: %s", ", ".join(f"{n / len(cases):.1%} at {depth}" for depth, n in counts.items())
     )
 
 

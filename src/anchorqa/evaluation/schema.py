@@ -1,17 +1,18 @@
 """The table of an ensemble's answers."""
 
-import pyarrow as pa
+from typing import TypedDict
 
-from anchorqa.runtime.tables import declare
+from anchorqa.runtime.tables import declare_rows
 
-# `scores` has one for each option. `member_scores` has such a list for each member of the ensemble's JSON.
-ANSWERS = declare(
-    1,
-    id=pa.string(),
-    labels=pa.list_(pa.string()),
-    scores=pa.list_(pa.float64()),
-    prediction=pa.string(),
-    answer=pa.string(),
-    credit=pa.float64(),
-    member_scores=pa.list_(pa.list_(pa.float64())),
-)
+
+class AnswerRow(TypedDict):
+    id: str
+    labels: list[str]
+    scores: list[float]  # one for each option
+    prediction: str
+    answer: str | None
+    credit: float | None
+    member_scores: list[list[float]]  # for each member of the ensemble's JSON
+
+
+ANSWERS = declare_rows(1, AnswerRow)

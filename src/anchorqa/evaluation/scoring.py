@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from anchorqa.evaluation.intervals import wilson
-from anchorqa.questions.schema import QUESTIONS
+from anchorqa.evaluation.schema import AnswerRow
+from anchorqa.questions.schema import QUESTIONS, Question
 from anchorqa.reader.predictions import PREDICTIONS
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.tables import Row, read_rows
+from anchorqa.runtime.intervals import wilson
+from anchorqa.runtime.tables import read_rows
 
 Scores = Sequence[np.ndarray]
+Keyed = Question | AnswerRow  # either has `id`, `labels` and `answer`
 
 
-def read_scores(path: Path, questions: Sequence[Row]) -> Scores:
+def read_scores(path: Path, questions: Sequence[Keyed]) -> Scores:
     rows = list(read_rows(path, PREDICTIONS, ["id", "scores"]))
     if [row["id"] for row in rows] != [question["id"] for question in questions]:
         raise UserError(f"{path} answers other questions than the split holds. Delete it and run again.")
@@ -27,7 +29,7 @@ def chosen(scores: np.ndarray, labels: Sequence[str]) -> list[str]:
     return [label for label, is_best in zip(labels, scores == scores.max(), strict=True) if is_best]
 
 
-def credits(scores: Scores, questions: Sequence[Row]) -> np.ndarray:
+def credits(scores: Scores, questions: Sequence[Keyed]) -> np.ndarray:
     """1/k where the key is among k best options, else 0. NaN for a question without a key."""
     picks = (chosen(row, question["labels"]) for row, question in zip(scores, questions, strict=True))
     keys = (question["answer"] for question in questions)

@@ -7,17 +7,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from anchorqa.linking.outside import checked_link, write_links
+from anchorqa.linking.outside import checked_link, table_of_links, write_links
 from anchorqa.linking.passages import Question, Span, read_questions
+from anchorqa.linking.schema import LinkRow
+from anchorqa.linking.settings import FunctionCall
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import Row
-
-
-@dataclass(frozen=True)
-class Settings:
-    function: str
-    options: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -50,27 +46,40 @@ def find_function(name: str) -> Callable[..., Any]:
 
 
 def checked_links(name: str, texts: list[Text], returned: Any) -> Iterator[list[Row]]:
-    found = list(returned) if isinstance(returned, Iterable) else []
-    if len(found) != len(texts) or not all(isinstance(links, list | tuple) for links in found):
+    by_text = list(returned) if isinstance(returned, Iterable) else []
+    if len(by_text) != len(texts) or not all(isinstance(links, list | tuple) for links in by_text):
         raise UserError(
             f"{name} was given {len(texts)} texts. It must return a list of links for each, empty or not."
         )
-    for text, links in zip(texts, found, strict=True):
+    for text, links in zip(texts, by_text, strict=True):
         place = f"{name}, question {text.id}" + (f", option {text.option}" if text.option else "")
         yield [
             {"id": text.id, "option": text.option, **checked_link(link, text.text, place)} for link in links
         ]
 
 
-def call(settings: Settings, texts: list[Text], reads: list[Path]) -> Iterator[list[Row]]:
+def call(settings: FunctionCall, texts: list[Text], reads: list[Path]) -> Iterator[list[Row]]:
+    name = str(settings.function)
     tables = {path.stem: path for path in reads}
-    returned = find_function(settings.function)(texts, **tables, **settings.options)
-    return checked_links(settings.function, texts, returned)
+    returned = find_function(name)(texts, **tables, **settings.options)
+    return checked_links(name, texts, returned)
 
 
-def main(settings: Settings, mentions: Path, abstracts: Path, reads: list[Path], output: Path) -> None:
+class FunctionLinker:
+    """As a step of a recipe. `reads` are the tables that the function asked for."""
+
+    def __init__(self, settings: FunctionCall, titles_from: Path, **reads: Path):
+        self.settings = settings
+        self.abstracts = titles_from
+        self.reads = list(reads.values())
+
+    def link(self, questions: Iterable[Question]) -> list[LinkRow]:
+        return table_of_links(call(self.settings, texts_of(questions), self.reads), self.abstracts, Counter())
+
+
+def main(settings: FunctionCall, mentions: Path, abstracts: Path, reads: list[Path], output: Path) -> None:
     links = call(settings, texts_of(read_questions(mentions)), reads)
-    write_links(output, links, abstracts, settings.function, Counter())
+    write_links(output, links, abstracts, str(settings.function), Counter())
 
 
 if __name__ == "__main__":

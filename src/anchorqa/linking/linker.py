@@ -1,7 +1,6 @@
 """The linker: candidates by commonness, reranked by salience, similarity and coherence."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,31 +17,11 @@ from anchorqa.linking.candidates import (
 )
 from anchorqa.linking.passages import Passage, Span
 from anchorqa.linking.phrases import dictionary_key, parse
+from anchorqa.linking.settings import CandidateRanking
 from anchorqa.linking.signals import coherences, max_coherences, similarities, unit
 
 if TYPE_CHECKING:
     from spacy.language import Language
-
-
-@dataclass(frozen=True)
-class Weights:
-    commonness: float
-    salience: float
-    similarity: float
-    coherence: float
-
-
-@dataclass(frozen=True)
-class Settings:
-    weights: Weights
-    floor: float
-    candidates: int
-    smoothing: float
-    min_context: int
-    ignore: list[str]
-    singular_anchors: int
-    skip_names: bool
-    pooling: str
 
 
 class Tables(NamedTuple):
@@ -76,7 +55,7 @@ class Link(NamedTuple):
 class Linker:
     """Links batches of texts. It holds no table in memory: a batch reads the rows that it needs."""
 
-    def __init__(self, settings: Settings, tables: Tables):
+    def __init__(self, settings: CandidateRanking, tables: Tables):
         self.settings, self.tables = settings, tables
         self._dictionary = Dictionary(tables.anchors)
         self._projection = read_projection(tables.projection)

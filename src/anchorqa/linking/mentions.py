@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from anchorqa.linking.passages import MENTIONS, Question
 from anchorqa.linking.phrases import load_parser, parse
+from anchorqa.questions import schema
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.stage import run
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 
-def parse_questions(nlp: "Language", rows: Sequence[Row]) -> Iterator[Question]:
+def parse_questions(nlp: "Language", rows: Sequence[schema.Question]) -> Iterator[Question]:
     passages = parse(nlp, (text for row in rows for text in [row["question"], *row["options"]]))
     for row in rows:
         question, *options = [next(passages) for _ in range(1 + len(row["options"]))]

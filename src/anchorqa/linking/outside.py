@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
 
-from anchorqa.linking.schema import LINKS
+from anchorqa.linking.schema import LINKS, LinkRow
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import Row, open_table, write_rows
 from anchorqa.wikipedia.schema import ABSTRACTS
@@ -55,9 +55,10 @@ def _span(link: _Given, text: str, place: str) -> tuple[int, int]:
             f"{place}: start {link.start} and end {link.end} are no span of {len(text)} characters. "
             f"Count characters of the question or of the option, from 0."
         )
-    if link.mention not in (None, found := text[link.start : link.end]):
+    written = text[link.start : link.end]
+    if link.mention not in (None, written):
         raise UserError(
-            f"{place}: characters {link.start} to {link.end} are {found!r}, not {link.mention!r}. "
+            f"{place}: characters {link.start} to {link.end} are {written!r}, not {link.mention!r}. "
             f"Count characters of the question or of the option, from 0."
         )
     return link.start, link.end
@@ -66,21 +67,26 @@ def _span(link: _Given, text: str, place: str) -> tuple[int, int]:
 def write_links(
     output: Path, texts: Iterable[list[Row]], abstracts: Path, origin: str, counts: Counter[str]
 ) -> None:
-    """Write each text's links. A title that is no article of the wiki stays in the table, unlinked."""
-    rows = [row for links in texts for row in sorted(links, key=_mention_then_best)]
+    rows = table_of_links(texts, abstracts, counts)
     titles = {row["title"] for row in rows}
-    articles = articles_among(titles, abstracts)
-    if titles and not articles:
+    if titles and not articles_among(titles, abstracts):
         raise UserError(
             f"{origin}: none of its titles, such as {min(titles)!r}, is an article in {abstracts}. "
             f"Give the titles of this wiki's articles, as they are written there."
         )
+    write_rows(output, LINKS, rows, counts)
+
+
+def table_of_links(texts: Iterable[list[Row]], abstracts: Path, counts: Counter[str]) -> list[LinkRow]:
+    """Checked links in the table's order. A title that is no article of the wiki stays, unlinked."""
+    rows = [cast(LinkRow, row) for links in texts for row in sorted(links, key=_mention_then_best)]
+    articles = articles_among({row["title"] for row in rows}, abstracts)
     for row in rows:
         if row["linked"] and row["title"] not in articles:
             row["linked"] = False
             counts["no such article"] += 1
         counts["linked"] += row["linked"]
-    write_rows(output, LINKS, rows, counts)
+    return rows
 
 
 def _mention_then_best(row: Row) -> tuple[int, int, float, str]:

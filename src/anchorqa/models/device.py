@@ -19,7 +19,7 @@ def claim_device(threads: int) -> torch.device:
 def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def uses_bf16(precision: str, device: torch.device) -> bool:

@@ -29,6 +29,30 @@ class Frozen:
         self.model = model.to(self.device).eval()
         self.max_length = int(min(max_length, positions(model)))
 
+    def ends_after(self, prefix: str, texts: Sequence[str]) -> list[str]:
+        """The end of each text, as much of it as fits after `prefix`."""
+        if self._length(prefix) >= self.max_length:
+            raise UserError(
+                f"the prefix {prefix!r} leaves no room in {self.max_length} tokens. Raise max_length."
+            )
+        return [self._end_after(prefix, text) for text in texts]
+
+    def _end_after(self, prefix: str, text: str) -> str:
+        while (excess := self._length(prefix + text) - self.max_length) > 0:
+            encoded = self.tokenizer(
+                text,
+                add_special_tokens=False,
+                split_special_tokens=True,
+                return_offsets_mapping=True,
+                verbose=False,
+            )
+            starts = [start for start, _ in encoded["offset_mapping"]]
+            text = text[max(starts[excess], 1) :] if excess < len(starts) else ""
+        return text
+
+    def _length(self, text: str) -> int:
+        return len(self.tokenizer(text, split_special_tokens=True, verbose=False)["input_ids"])
+
     @torch.no_grad()
     def apply(
         self,
@@ -50,7 +74,9 @@ class Frozen:
             split_special_tokens=True,
         )
         lengths = np.array([len(ids) for ids in encoded["input_ids"]])
-        order, rows, first = np.argsort(-lengths, kind="stable"), [], 0
+        order = np.argsort(-lengths, kind="stable")
+        rows = []
+        first = 0
         while first < len(order):
             batch = order[first : first + max(TOKENS[self.device.type] // lengths[order[first]], 1)]
             chosen = {name: [column[index] for index in batch] for name, column in encoded.items()}

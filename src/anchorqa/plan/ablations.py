@@ -2,15 +2,18 @@
 
 from typing import Any
 
-from anchorqa.config.readers import Ablation
+from anchorqa.comparisons.settings import Ablation
 from anchorqa.plan.evidence import Contexts
 from anchorqa.plan.job import lookup, refuse, settings
+from anchorqa.plan.models import model_name
 from anchorqa.plan.readers import Readers, Run
 
 
 class Ablations:
     def __init__(self, contexts: Contexts, readers: Readers):
-        self.config, self.contexts, self.readers = contexts.config, contexts, readers
+        self.config = contexts.config
+        self.contexts = contexts
+        self.readers = readers
         self._runs = {
             (name, row.evidence, dataset): self._seeds(entry, row.evidence, dataset)
             for name, entry in self.config.ablations.items()
@@ -31,14 +34,14 @@ class Ablations:
         entry = self._entry(name)
         corpora = {
             dataset: sorted(
-                {found for row in entry.rows for found in self.contexts.corpora(row.evidence, dataset)}
+                {corpus for row in entry.rows for corpus in self.contexts.corpora(row.evidence, dataset)}
             )
             for dataset in entry.datasets
         }
         reader = self.config.readers[entry.reader]
         untrained = [dataset for dataset in entry.datasets if not self.readers.targets(reader, dataset)]
         return settings(
-            model=reader.model,
+            model=model_name(reader),
             is_trained=untrained != entry.datasets,
             untrained=untrained,
             datasets=entry.datasets,
@@ -56,7 +59,9 @@ class Ablations:
     def _seeds(self, entry: Ablation, evidence: str, dataset: str) -> list[Run]:
         reader = self.config.readers[entry.reader]
         changes = ({"evidence": evidence, "seed": reader.seed + step} for step in range(entry.seeds))
-        return [self.readers.run(reader.model_copy(update=change), dataset) for change in changes]
+        runs = (self.readers.run(reader.model_copy(update=change), dataset) for change in changes)
+        # A reader that does not train has one run, whatever its seed.
+        return list({run.name: run for run in runs}.values())
 
     def _questions(self, name: str) -> dict[str, str]:
         return {dataset: f"results/questions/{dataset}/dev.parquet" for dataset in self._entry(name).datasets}

@@ -1,16 +1,18 @@
 """The members of each ensemble, and the inputs and settings of the rule that scores it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from anchorqa.config.base import Source
-from anchorqa.config.readers import Member, Reader
 from anchorqa.config.schema import Config
+from anchorqa.evaluation.recipe import Recipe, files_of
+from anchorqa.evaluation.settings import Member
 from anchorqa.plan.evidence import Contexts
 from anchorqa.plan.job import lookup, refuse, settings
 from anchorqa.plan.readers import Readers, Run, seeds_of
 from anchorqa.plan.recipes import Recipes
 from anchorqa.plan.sources import Sources
+from anchorqa.reader.settings import Reader
+from anchorqa.runtime.settings import SourceFile
 
 
 @dataclass(frozen=True)
@@ -25,24 +27,28 @@ class Voter:
 
 class Ensembles:
     def __init__(self, config: Config, sources: Sources, contexts: Contexts, readers: Readers):
-        self.config, self.sources, self.contexts, self.readers = config, sources, contexts, readers
-        self._recipes = Recipes(sources, contexts, readers)
+        self.config = config
+        self.sources = sources
+        self.contexts = contexts
+        self.readers = readers
+        self.recipes = Recipes(sources, contexts, readers)
         self._voters = {
             name: self.voters(entry.members, entry.dataset) for name, entry in config.ensembles.items()
         }
 
     def voters(self, members: list[Member], dataset: str) -> list[Voter]:
+        """One for each seed of each member. Seeds with equal runs make one, with all their weight."""
         taken: dict[str, int] = {}
-        return [
-            Voter(
-                member.reader,
-                one,
-                member.weight,
-                None if one.kind == "bm25" else self.readers.run(one, dataset),
-            )
-            for member in members
-            for one in seeds_of(member, self.config.readers[member.reader], taken)
-        ]
+        voters: list[Voter] = []
+        for member in members:
+            by_run: dict[str | None, Voter] = {}
+            for reader in seeds_of(member, self.config.readers[member.reader], taken):
+                run = None if reader.kind == "bm25" else self.readers.run(reader, dataset)
+                name = run.name if run else None
+                voter = by_run.get(name, Voter(member.reader, reader, 0.0, run))
+                by_run[name] = replace(voter, weight=voter.weight + member.weight)
+            voters += by_run.values()
+        return voters
 
     def members(self, name: str) -> list[Voter]:
         return lookup(self._voters, name, "ensembles")
@@ -52,28 +58,44 @@ class Ensembles:
         return "dev" if dev or not self.config.datasets[dataset].test else "test"
 
     def inputs(self, name: str, dev: str) -> dict[str, Any]:
-        voters, dataset = self.members(name), self.config.ensembles[name].dataset
+        voters = self.members(name)
+        dataset = self.config.ensembles[name].dataset
         split = self.split(dataset, dev)
         fit_on = self.calibration(name, split)[1]
         return {
             "fit_on": [fit_on["questions"], *fit_on["predictions"]] if fit_on else [],
             "questions": f"results/questions/{dataset}/{split}.parquet",
             "predictions": [self.predictions(voter, dataset, split) for voter in voters],
-            "checkpoints": sorted({voter.run.checkpoint for voter in voters if voter.run}),
+            "checkpoints": sorted(
+                {voter.run.checkpoint for voter in voters if voter.run and voter.run.checkpoint}
+            ),
+            "recipe": files_of(self.recipe(name, dev)),
             "baseline": self.baseline(voters, dataset, split) or [],
             "checksums": self.sources.records(*self._sources(voters, dataset, split, fit_on)),
         }
 
+    def report_inputs(self, name: str, dev: str) -> list[str]:
+        """What the report may open beside the ensemble's own files."""
+        inputs = self.inputs(name, dev)
+        runs = (voter.run for voter in self.members(name) if voter.run)
+        chains = (folder for run in runs for folder in self.readers.checkpoints(run))
+        checkpoints = (folder for folder in chains if folder.startswith("results/"))
+        return sorted({*inputs["recipe"], *inputs["predictions"], *checkpoints})
+
+    def recipe(self, name: str, dev: str) -> Recipe:
+        members = [(voter.reader, voter.run) for voter in self.members(name)]
+        dataset = self.config.ensembles[name].dataset
+        return self.recipes.recipe(members, dataset, self.split(dataset, dev))
+
     def settings(self, name: str, dev: str) -> str:
-        voters, entry = self.members(name), self.config.ensembles[name]
+        voters = self.members(name)
+        entry = self.config.ensembles[name]
         split = self.split(entry.dataset, dev)
         calibration, fit_on = self.calibration(name, split)
         return settings(
             calibration=calibration,
             fit_on=fit_on,
-            recipe=self._recipes.recipe(
-                [(voter.reader, voter.run) for voter in voters], entry.dataset, split
-            ),
+            recipe=self.recipe(name, dev),
             name=name,
             dataset=entry.dataset,
             split=split,
@@ -85,7 +107,8 @@ class Ensembles:
 
     def calibration(self, name: str, split: str) -> tuple[str, dict[str, Any] | None]:
         """How the members are put on one scale, and the dev set to fit on. That is never simply `split`."""
-        entry, voters = self.config.ensembles[name], self.members(name)
+        entry = self.config.ensembles[name]
+        voters = self.members(name)
         if entry.borrow:
             lender = self.config.ensembles[entry.borrow]
             if _identities(self.members(entry.borrow)) != _identities(voters):
@@ -121,8 +144,8 @@ class Ensembles:
             "weight": voter.weight,
             "predictions": self.predictions(voter, dataset, split),
             "checkpoint": run and run.checkpoint,
-            "seed": run and voter.reader.seed,
-            "order": None if voter.reader.prompt else run and voter.reader.order,
+            "seed": voter.reader.seed if run and run.trained_on else None,
+            "order": voter.reader.order if voter.reader.has_model and not voter.reader.prompt else None,
             "trained_on": run.trained_on if run else [],
         }
 
@@ -135,8 +158,12 @@ class Ensembles:
         )
 
     def baseline(self, voters: list[Voter], dataset: str, split: str) -> str | None:
-        """BM25 alone, on all the corpora that these members search."""
-        corpora = "+".join(self.corpora(voters, dataset))
+        """BM25 alone, on all the corpora that these members search by BM25."""
+        searched: set[str] = set()
+        for voter in voters:
+            corpora_of = self.contexts.bm25_corpora if voter.run else self.contexts.corpora
+            searched.update(corpora_of(voter.reader.evidence, dataset))
+        corpora = "+".join(sorted(searched))
         return f"results/predictions/bm25/{corpora}/{dataset}/{split}.parquet" if corpora else None
 
     def corpora(self, voters: list[Voter], dataset: str) -> list[str]:
@@ -150,23 +177,33 @@ class Ensembles:
 
     def _sources(
         self, voters: list[Voter], dataset: str, split: str, fit_on: dict[str, Any] | None
-    ) -> list[Source]:
+    ) -> list[SourceFile]:
         """The files behind the score: its questions, the sets trained and fitted on, corpora and dumps."""
         config = self.config
         trained = {name for voter in voters if voter.run for name in voter.run.trained_on}
-        found = [
+        files = [
             config.datasets[dataset].splits.get(split),
             config.datasets[fit_on["dataset"]].dev if fit_on else None,
             *(config.datasets[name].train for name in trained),
         ]
-        found += [file for name in self.corpora(voters, dataset) for file in config.corpora[name].files]
+        files += [file for name in self.corpora(voters, dataset) for file in config.corpora[name].files]
         wikis = [
             *self.wikis(voters, dataset),
             *(config.corpora[name].wiki for name in self.corpora(voters, dataset)),
         ]
-        found += [file for name in wikis if name for file in config.wikis[name].dump]
-        distinct = {source.location: source for source in found if source}
+        files += [file for name in wikis if name for file in config.wikis[name].dump]
+        files += self._users_files(voters)
+        distinct = {source.location: source for source in files if source}
         return [distinct[location] for location in sorted(distinct)]
+
+    def _users_files(self, voters: list[Voter]) -> list[SourceFile]:
+        """The files that users' retrievers, sources and scorers are given."""
+        files: list[SourceFile] = []
+        for reader in (voter.reader for voter in voters if voter.run):
+            evidence = self.contexts.entry(reader.evidence)
+            for entry in [*evidence.retrievers, *evidence.sources, *([reader] if reader.is_own else [])]:
+                files += entry.files.values()
+        return files
 
 
 def _identities(voters: list[Voter]) -> list[str]:

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from anchorqa.config.base import Source
 from anchorqa.config.schema import Config
+from anchorqa.entities.settings import GraphEdges
 from anchorqa.plan.job import refuse, settings
 from anchorqa.plan.wikis import HELD_OUT, held_out_file, wiki_named
+from anchorqa.runtime.settings import SourceFile
 
 
-def source_at(config: Config, wildcard: str, key: str) -> Source:
+def source_at(config: Config, wildcard: str, key: str) -> SourceFile:
     """The source under a wiki's dotted `key`, which the job cannot do without."""
     value: Any = wiki_named(config, wildcard)
     for name in key.split("."):
@@ -43,8 +44,7 @@ def graph_inputs(config: Config, wildcard: str) -> dict[str, str | list[str]]:
 
 
 def graph_settings(config: Config, wildcard: str) -> str:
-    graph = wiki_named(config, wildcard).graph
-    return settings(**graph.model_dump(exclude={"wikidata_site", "neighbourhood"}))
+    return settings(wiki_named(config, wildcard).graph.only(GraphEdges))
 
 
 def wikidata_settings(config: Config, wildcard: str) -> str:

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from anchorqa.config.base import Source
-from anchorqa.config.evidence import Evidence
 from anchorqa.config.schema import Config
+from anchorqa.contexts.settings import Evidence
 from anchorqa.plan.job import lookup, refuse, settings
 from anchorqa.plan.retrieval import Retrieval
+from anchorqa.runtime.settings import SourceFile
 
 
-def split_source(config: Config, dataset: str, split: str) -> Source:
+def split_source(config: Config, dataset: str, split: str) -> SourceFile:
     splits = lookup(config.datasets, dataset, "datasets").splits
     if split not in splits:
         refuse(f"the data set {dataset} has no {split} split. Set datasets.{dataset}.{split} in the config.")
@@ -18,45 +18,50 @@ def split_source(config: Config, dataset: str, split: str) -> Source:
 
 class Contexts:
     def __init__(self, retrieval: Retrieval):
-        self.config, self.retrieval = retrieval.config, retrieval
+        self.config = retrieval.config
+        self.retrieval = retrieval
 
     def entry(self, evidence: str) -> Evidence:
         return lookup(self.config.evidence, evidence, "evidence")
 
     def corpora(self, evidence: str, dataset: str) -> list[str]:
-        return list(
-            dict.fromkeys(found.corpus for found in self.retrieval.searches(self.entry(evidence), dataset))
-        )
+        searches = self.retrieval.searches(self.entry(evidence), dataset)
+        return list(dict.fromkeys(search.corpus for search in searches if search.has_corpus))
+
+    def bm25_corpora(self, evidence: str, dataset: str) -> list[str]:
+        return [
+            search.corpus
+            for search in self.retrieval.searches(self.entry(evidence), dataset)
+            if search.is_bm25
+        ]
 
     def wiki(self, evidence: str, dataset: str) -> str | None:
-        return self.retrieval.wiki(self.entry(evidence), dataset)
+        """The wiki that this evidence links to, or whose tables its sources read."""
+        entry = self.entry(evidence)
+        if not any(source.reads for source in entry.sources):
+            return self.retrieval.wiki(entry, dataset)
+        return (
+            entry.wiki
+            or self.config.datasets[dataset].wiki
+            or refuse(
+                f"a source of evidence.{evidence} reads a wiki's tables, but {dataset} has no wiki. "
+                f"Set datasets.{dataset}.wiki."
+            )
+        )
 
     def inputs(self, evidence: str, dataset: str, split: str) -> dict[str, Any]:
         entry = self.entry(evidence)
-        linker = self.retrieval.linker(entry, dataset) if entry.max_abstracts != 0 else None
+        linker = self.retrieval.linker(entry, dataset) if entry.has_abstracts or entry.sources else None
         return {
             "questions": f"results/questions/{dataset}/{split}.parquet",
             **self.retrieval.ranking_inputs(entry, dataset, split),
             "links": f"results/links/{linker}/{dataset}/{split}.parquet" if linker else [],
             "abstracts": f"results/wikipedia/{self.wiki(evidence, dataset)}/abstracts.parquet"
-            if linker
+            if entry.has_abstracts
             else [],
         }
 
-    def settings(self, evidence: str, dataset: str) -> str:
-        entry = self.entry(evidence)
-        # Without abstracts, their settings must not count.
-        shown = entry if entry.linker and entry.max_abstracts != 0 else Evidence(abstract_share=0)
-        return settings(
-            corpora=self.retrieval.labels(entry, dataset),
-            k=entry.k,
-            abstract_share=shown.abstract_share if entry.budget == "shared" else None,
-            **shown.model_dump(
-                include={"abstract_order", "abstract_sentences", "max_abstracts", "random_abstracts"}
-            ),
-        )
-
-    def gold_facts(self, dataset: str) -> Source:
+    def gold_facts(self, dataset: str) -> SourceFile:
         return lookup(self.config.datasets, dataset, "datasets").gold_facts or refuse(
             f"{dataset} has no gold facts to look for. Set datasets.{dataset}.gold_facts."
         )

@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from anchorqa.config.readers import Experiment, Member
+from anchorqa.comparisons.settings import Experiment
+from anchorqa.evaluation.settings import Member
 from anchorqa.plan.ensembles import Ensembles, Voter
 from anchorqa.plan.job import lookup, refuse, settings
+from anchorqa.plan.models import model_name
 
 COLUMNS = ("plain", "linking", "pooled")
 
 
 class Experiments:
     def __init__(self, ensembles: Ensembles):
-        self.config, self.ensembles = ensembles.config, ensembles
+        self.config = ensembles.config
+        self.ensembles = ensembles
         self._columns = {
             name: [self._row_columns(entry, row.dataset) for row in entry.rows]
             for name, entry in self.config.experiments.items()
@@ -53,7 +56,7 @@ class Experiments:
 
     def _first_stage(self, entry: Experiment) -> tuple[str, Voter] | None:
         reader = self.config.readers[entry.plain]
-        if not reader.first_stage or reader.kind == "bm25":
+        if not reader.first_stage or not reader.has_model:
             return None
         dataset = reader.first_stage.train_on[0]
         return dataset, Voter(
@@ -78,7 +81,7 @@ class Experiments:
                 "wikis": {
                     wiki: self.config.wikis[wiki].date for wiki in ensembles.wikis(voters, row.dataset)
                 },
-                "models": sorted({voter.reader.model for voter in voters if voter.run}),
+                "models": sorted({model_name(voter.reader) for voter in voters if voter.run}),
                 "questions": f"results/questions/{row.dataset}/{split}.parquet",
                 "baseline": ensembles.baseline(voters, row.dataset, split),
                 "ensemble": row.ensemble and f"results/ensemble/{dev}{row.ensemble}.json",

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,16 +10,29 @@ from typing import Any, NoReturn, TypeVar
 
 from pydantic import BaseModel
 
-from anchorqa.config.base import suggest
-from anchorqa.plan.code import code_hash
+from anchorqa.runtime.code import code_hash
+from anchorqa.runtime.errors import suggest
 
 T = TypeVar("T")
+LAUNCHER = "python -m anchorqa.runtime.job"
+_COMMON = "--threads {threads} --log {log:q} --code {params.code} --settings {params.settings:q}"
 
 
 def stage(module: str, *arguments: str) -> str:
     """The shell line that runs `anchorqa.<module>`."""
-    common = "--threads {threads} --log {log:q} --code {params.code} --settings {params.settings:q}"
-    return " ".join([f"python -m anchorqa.{module}", *arguments, common])
+    return " ".join([f"python -m anchorqa.{module}", *arguments, _COMMON])
+
+
+def reusable(module: str, *arguments: str, reads: str = "") -> str:
+    """The shell line that runs `anchorqa.<module>` unless the same work was finished before.
+
+    The work depends on the inputs that `arguments` name, and on those in `reads`, which the stage finds in
+    its settings or in a step.
+    """
+    line = " ".join(arguments)
+    inputs = " ".join(re.findall(r"\{input\b[^}]*\}", f"{line} {reads}"))
+    work = f"--reads {inputs} --writes {{output:q}} --wiring {digest(line)}"
+    return f"{LAUNCHER} anchorqa.{module} {work} -- {line} {_COMMON}"
 
 
 def code(module: str, *plugins: str) -> str:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from anchorqa.config.base import NAME, Source
-from anchorqa.config.linking import BUILT_IN_KEYS, Linker
 from anchorqa.config.schema import Config
-from anchorqa.plan.code import module_file
+from anchorqa.linking.settings import CandidateRanking, Linker
 from anchorqa.plan.job import code, lookup, refuse, settings
+from anchorqa.plan.steps import checked_code_hash
+from anchorqa.runtime.settings import NAME, SourceFile
 
 _FROM_DUMP = ("anchors", "abstracts", "articles", "properties")
 _BUILT_IN_READS = ("anchors", "words", "entities", "projection", "line")
@@ -45,24 +45,19 @@ class Linkers:
         return settings(**built_in_settings(linker))
 
     def function_code(self, wildcards: Any) -> str:
-        module = (self.entry(wildcards).function or "").partition(":")[0]
-        place = f"linkers.{wildcards.linker.partition('@')[0]}.function"
-        if module_file(module) is None:
-            refuse(f"{place}: there is no module '{module}'. Put it in the run's directory, or install it.")
-        try:
-            return code("linking.function", module)
-        except SyntaxError as error:
-            refuse(f"{place}: {error.filename}, line {error.lineno}: {error.msg}.")
+        function = str(self.entry(wildcards).function)
+        checked_code_hash(function, f"linkers.{wildcards.linker.partition('@')[0]}.function")
+        return code("linking.function", function.partition(":")[0])
 
     def reads(self, wildcards: Any) -> list[str]:
         return [wiki_table(self.wiki(wildcards), name) for name in sorted(set(self.entry(wildcards).reads))]
 
-    def gold(self, wildcards: Any) -> Source:
+    def gold(self, wildcards: Any) -> SourceFile:
         return lookup(self.entry(wildcards).gold, wildcards.gold, f"linkers.{wildcards.linker}.gold")
 
 
 def built_in_settings(linker: Linker) -> dict[str, Any]:
-    return linker.model_dump(mode="json", include=BUILT_IN_KEYS) | {"ignore": sorted(set(linker.ignore))}
+    return linker.only(CandidateRanking).model_dump(mode="json") | {"ignore": sorted(set(linker.ignore))}
 
 
 def wiki_table(wiki: str, name: str) -> str:

@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-from anchorqa.config.evidence import Dense, Rerank
-from anchorqa.config.readers import Reader
 from anchorqa.config.schema import Config, walk
 from anchorqa.plan.job import lookup, refuse, settings
 from anchorqa.plan.sources import safe_name
+from anchorqa.reader.settings import Reader
 from anchorqa.runtime.hardware import count_gpus
+from anchorqa.runtime.settings import Pretrained
 
-WithModel = Reader | Dense | Rerank
 # A GPU job leaves cores for the jobs on the other GPUs.
 MODEL_THREADS = 2 if count_gpus() else 16
 
 
-def model_folder(entry: WithModel) -> str:
+def model_folder(entry: Pretrained) -> str:
     folder = Path(entry.model).expanduser()
     if folder.is_dir() or folder.is_absolute() or entry.model.startswith("."):
         return str(folder)
@@ -22,14 +21,19 @@ def model_folder(entry: WithModel) -> str:
     return f"resources/models/{safe_name(entry.model.replace('/', '--'))}{revision}"
 
 
-def model_label(entry: WithModel) -> str:
+def model_name(reader: Reader) -> str:
+    """What a table's notes call it."""
+    return reader.model if reader.has_model else reader.kind
+
+
+def model_label(entry: Pretrained) -> str:
     return safe_name(Path(entry.model).name)
 
 
 def model_settings(config: Config, name: str) -> str:
     """What to fetch into resources/models/`name`."""
     entries = {
-        Path(model_folder(entry)).name: entry for _, entry in walk(config) if isinstance(entry, WithModel)
+        Path(model_folder(entry)).name: entry for _, entry in walk(config) if isinstance(entry, Pretrained)
     }
     entry = lookup(entries, name, "The config's models")
     return settings(model=entry.model, revision=entry.revision)

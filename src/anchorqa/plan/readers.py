@@ -9,27 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from anchorqa.config.base import Shards
-from anchorqa.config.readers import Member, Reader
 from anchorqa.config.schema import Config
+from anchorqa.evaluation.settings import Member, Overrides
 from anchorqa.plan.job import code, digest, lookup, settings
 from anchorqa.plan.models import model_folder, model_label
 from anchorqa.plan.shards import sharded
 from anchorqa.plan.sources import safe_name
-
-_SCHEDULE = {
-    "epochs",
-    "batch_size",
-    "learning_rate",
-    "warmup",
-    "weight_decay",
-    "clip",
-    "lm_weight",
-    "keep",
-    "seed",
-}
-_INHERITED = ("batch_size", "clip", "learning_rate", "max_length", "warmup", "weight_decay")
-_FORM = {"kind", "order", "max_length", "highlight", "prompt", "lora"}
+from anchorqa.plan.steps import identity
+from anchorqa.reader.settings import Format, Inherited, NotInherited, Reader, Sample, TrainingSchedule
+from anchorqa.runtime.settings import Shards
 
 
 @dataclass(frozen=True)
@@ -51,7 +39,7 @@ class Run:
     """One reader with one seed, ready to predict."""
 
     name: str
-    checkpoint: str
+    checkpoint: str | None  # a user's scorer has none
     trained_on: tuple[str, ...]
     shards: Shards
 
@@ -64,7 +52,7 @@ def seeds_of(member: Member, reader: Reader, taken: dict[str, int]) -> list[Read
 
     `taken` holds the next seed of each variant, so that an ensemble's like members never repeat one.
     """
-    changes = member.model_dump(include={"order", "train_on", "drop"}, exclude_none=True)
+    changes = member.only(Overrides).model_dump(exclude_none=True)
     variant = Reader.model_validate(reader.model_dump() | changes)
     key = settings(variant)
     first = taken.get(key, reader.seed) if member.seed is None else member.seed
@@ -79,6 +67,7 @@ class Readers:
         self.config = config
         self._trainings: dict[str, Job] = {}
         self._predictions: dict[str, Job] = {}
+        self._readers: dict[str, Reader] = {}
 
     def training(self, name: str) -> Job:
         return lookup(self._trainings, name, "The plan of checkpoints")
@@ -86,8 +75,21 @@ class Readers:
     def prediction(self, name: str) -> Job:
         return lookup(self._predictions, name, "The plan of predictions")
 
+    def reader(self, name: str) -> Reader:
+        """The reader whose predictions have this name."""
+        return lookup(self._readers, name, "The plan of predictions")
+
+    def checkpoints(self, run: Run) -> list[str]:
+        """The run's checkpoint or model, and the checkpoints of the stages before it."""
+        chain = [run.checkpoint] if run.checkpoint else []
+        while chain and (job := self._trainings.get(chain[-1].removeprefix("results/checkpoints/"))):
+            chain.append(job.start)
+        return chain
+
     def run(self, reader: Reader, dataset: str) -> Run:
         """`reader` after both stages of training, for answering `dataset`."""
+        if reader.is_own:
+            return self._users_scorer(reader)
         start = self._first_stage(reader)
         if targets := self.targets(reader, dataset):
             start = self._training(reader, start, dict.fromkeys(targets, f"contexts/{reader.evidence}"))
@@ -96,8 +98,11 @@ class Readers:
 
     def targets(self, reader: Reader, dataset: str) -> list[str]:
         """The data sets of the second stage, if there is one."""
-        own = [dataset] if self.config.datasets[dataset].train else []
-        return sorted(set(own if reader.train_on is None else reader.train_on)) if reader.epochs else []
+        if not reader.epochs or not reader.has_model:
+            return []
+        if reader.train_on is not None:
+            return sorted(set(reader.train_on))
+        return [dataset] if self.config.datasets[dataset].train else []
 
     def first_stage_run(self, reader: Reader, dataset: str) -> Run:
         """`reader` after its first stage alone, for answering `dataset`, one of that stage's."""
@@ -110,7 +115,8 @@ class Readers:
         start = model_folder(reader)
         if not reader.first_stage:
             return start
-        stage, datasets = _in_first_stage(reader), sorted(set(reader.first_stage.train_on))
+        stage = _in_first_stage(reader)
+        datasets = sorted(set(reader.first_stage.train_on))
         if reader.first_stage.self_assessment:
             folders = dict.fromkeys(datasets, f"practice/seed{stage.seed}")
             start = self._training(stage.model_copy(update={"epochs": 1, "keep": "last"}), start, folders)
@@ -127,10 +133,9 @@ class Readers:
             start,
             _settings(
                 reader,
-                schedule=reader.model_dump(include=_SCHEDULE),
+                schedule=reader.only(TrainingSchedule),
                 drop=[reader.drop.get(name, 0.0) for name in folders],
-                max_questions=reader.max_questions,
-                max_dev_questions=reader.max_dev_questions,
+                **reader.only(Sample).model_dump(),
             ),
             train=tuple(_table(reader, folder, name, "train") for name, folder in folders.items()),
             dev=tuple(_table(reader, folders[name], name, "dev") for name in with_dev),
@@ -146,14 +151,23 @@ class Readers:
         label = Path(start).stem if start.startswith("results/") else safe_name(Path(start).name)
         name = f"{label}.{_digest(job)}"
         self._predictions[name] = job
+        self._readers[name] = reader
         return Run(name, start, trained_on, reader.shards)
+
+    def _users_scorer(self, reader: Reader) -> Run:
+        contexts = f"results/contexts/{reader.evidence}/{{dataset}}/{{split}}.parquet"
+        job = Job("", settings(**identity(reader.kind, reader)), contexts=contexts)
+        name = f"{safe_name(reader.kind.partition(':')[2])}.{_digest(job)}"
+        self._predictions[name] = job
+        self._readers[name] = reader
+        return Run(name, None, (), reader.shards)
 
 
 def _in_first_stage(reader: Reader) -> Reader:
     assert reader.first_stage
-    own = reader.first_stage.model_dump(exclude={"self_assessment"})
-    inherited = {key: getattr(reader, key) for key in _INHERITED if own[key] is None}
-    return reader.model_copy(update=own | inherited | {"drop": {}})
+    changes = reader.first_stage.only(NotInherited).model_dump()
+    changes |= reader.first_stage.only(Inherited).model_dump(exclude_none=True)
+    return reader.model_copy(update=changes | {"drop": {}})
 
 
 def _table(reader: Reader, folder: str, dataset: str, split: str) -> str:
@@ -161,7 +175,9 @@ def _table(reader: Reader, folder: str, dataset: str, split: str) -> str:
 
 
 def _settings(reader: Reader, **values: Any) -> str:
-    form = reader.model_dump(include=_FORM) | ({"order": "d|qo"} if reader.prompt else {})
+    form = reader.only(Format).model_dump()
+    if reader.prompt:
+        form["order"] = "d|qo"  # a prompt has no order, so readers that inherit different ones are the same
     return settings(form=form, precision=reader.precision, **values)
 
 

@@ -6,13 +6,25 @@ Vectors, dense hits and rerankings are named by a digest of what they depend on,
 from dataclasses import dataclass
 from typing import Any
 
-from anchorqa.config.base import Source
-from anchorqa.config.data import Corpus
-from anchorqa.config.evidence import Dense, Evidence
 from anchorqa.config.schema import Config
+from anchorqa.contexts.settings import Evidence, Linking, Searching
 from anchorqa.plan.job import digest, lookup, refuse, settings
 from anchorqa.plan.models import model_folder, model_inputs, model_label
 from anchorqa.plan.shards import parts, sharded
+from anchorqa.plan.steps import identity
+from anchorqa.retrieval.settings import (
+    Bm25,
+    Corpus,
+    CrossEncoding,
+    Dense,
+    DenseHits,
+    DenseIndex,
+    DenseVectors,
+    Encoding,
+    OwnRetriever,
+    RerankModel,
+)
+from anchorqa.runtime.settings import SourceFile
 
 # Every k up to this shares one table of hits.
 DEPTH = 50
@@ -20,21 +32,35 @@ DEPTH = 50
 
 @dataclass(frozen=True)
 class Search:
-    """One list of hits for each option. `linker` confines it to linked articles; `dense` replaces BM25."""
+    """One list of hits for each option. `linker` confines it to linked articles.
+
+    It is by BM25, unless it has `dense` or a user's `retriever`. For a retriever that brings its own text,
+    `corpus` is the name of its class.
+    """
 
     corpus: str
     depth: int = DEPTH
     linker: str | None = None
     dense: Dense | None = None
+    retriever: OwnRetriever | None = None
+
+    @property
+    def has_corpus(self) -> bool:
+        return not self.retriever or bool(self.retriever.corpus)
+
+    @property
+    def is_bm25(self) -> bool:
+        return not self.dense and not self.retriever
 
     @property
     def label(self) -> str:
-        return f"{self.corpus}, linked articles" if self.linker else self.corpus
+        return f"{self.corpus}, linked articles" if self.linker and self.is_bm25 else self.corpus
 
     def hits(self, dataset: str, split: str) -> str:
         within = f"linked/{self.linker}/" if self.linker else ""
         dense = f"dense/{_query_name(self.dense)}/" if self.dense else ""
-        return f"results/hits/{self.corpus}/{within}{dense}top{self.depth}/{dataset}/{split}.parquet"
+        users = f"own/{_retriever_name(self.retriever)}/" if self.retriever else ""
+        return f"results/hits/{self.corpus}/{within}{dense}{users}top{self.depth}/{dataset}/{split}.parquet"
 
     @property
     def index(self) -> str:
@@ -52,11 +78,13 @@ class Retrieval:
         self._rerankings = {
             _reranking_name(entry): entry for entry in config.evidence.values() if entry.rerank
         }
+        retrievers = (retriever for entry in config.evidence.values() for retriever in entry.retrievers)
+        self._retrievers = {_retriever_name(retriever): retriever for retriever in retrievers}
 
     def corpus(self, name: str) -> Corpus:
         return lookup(self.config.corpora, name, "corpora")
 
-    def files(self, corpus: str) -> list[Source]:
+    def files(self, corpus: str) -> list[SourceFile]:
         return self.corpus(corpus).files
 
     def pattern(self, from_wiki: bool) -> str:
@@ -81,19 +109,27 @@ class Retrieval:
     def searches(self, entry: Evidence, dataset: str) -> list[Search]:
         if not entry.k:
             return []
-        own, depth, found = lookup(self.config.datasets, dataset, "datasets").corpora, _depth(entry), []
-        for name in dict.fromkeys([*own, *entry.extra_corpora]):
-            found.append(Search(name, depth))
+        corpora = [*lookup(self.config.datasets, dataset, "datasets").corpora, *entry.extra_corpora]
+        depth = _depth(entry)
+        searches = []
+        for name in dict.fromkeys(corpora):
+            if entry.bm25:
+                searches.append(Search(name, depth))
             if entry.dense and name not in entry.dense.skip:
-                found.append(Search(name, depth, dense=entry.dense))
+                searches.append(Search(name, depth, dense=entry.dense))
         if corpus := entry.linked_articles:
             if self.corpus(corpus).wiki != (wiki := self.wiki(entry, dataset)):
                 refuse(
                     f"linked_articles names the corpus {corpus}, which is not made of the wiki that "
                     f"{dataset} is linked to. Name one with 'wiki: {wiki}'."
                 )
-            found.append(Search(corpus, depth, linker=self.linker(entry, dataset)))
-        return found
+            searches.append(Search(corpus, depth, linker=self.linker(entry, dataset)))
+        for retriever in entry.retrievers:
+            linker = self.linker(entry, dataset) if retriever.links else None
+            searches.append(
+                Search(retriever.corpus or retriever.class_name, depth, linker, retriever=retriever)
+            )
+        return searches
 
     def labels(self, entry: Evidence, dataset: str) -> list[str]:
         return [search.label for search in self.searches(entry, dataset)]
@@ -106,32 +142,34 @@ class Retrieval:
         folder = f"results/reranked/{_reranking_name(entry)}/{dataset}"
         return {"hits": [], "reranked": sharded(folder, entry.rerank.shards, split)}
 
-    def search_settings(self, wildcards: Any) -> str:
-        return self.settings(Search(wildcards.corpus, int(wildcards.depth)))
+    def search_of(self, wildcards: Any) -> Search:
+        """The search whose `hits` has these wildcards."""
+        within = wildcards.get("within")
+        retriever = wildcards.get("retriever")
+        return Search(
+            wildcards.corpus,
+            int(wildcards.depth),
+            linker=within.split("/")[1] if within else None,
+            dense=self.dense(wildcards) if wildcards.get("encoder") else None,
+            retriever=lookup(self._retrievers, retriever, "The plan of retrievers") if retriever else None,
+        )
 
     def settings(self, search: Search) -> str:
         if dense := search.dense:
             encoder = _encoding(dense, dense.query_prefix)
             return settings(encoder=encoder, depth=search.depth, probes=dense.probes)
-        corpus = self.corpus(search.corpus)
-        return settings(depth=search.depth, k1=corpus.k1, b=corpus.b)
+        return settings(self.corpus(search.corpus).only(Bm25), depth=search.depth)
 
     def dense(self, wildcards: Any) -> Dense:
         return lookup(self._dense, wildcards.encoder, "The plan of dense retrieval")
 
     def embed_settings(self, wildcards: Any) -> str:
-        return settings(**_encoding(entry := self.dense(wildcards), entry.sentence_prefix))
+        entry = self.dense(wildcards)
+        return settings(**_encoding(entry, entry.sentence_prefix))
 
     def vectors(self, wildcards: Any) -> list[str]:
         stem = f"results/corpora/{wildcards.corpus}/vectors/{_vectors_name(self.dense(wildcards))}/vectors"
         return parts(stem, self.corpus(wildcards.corpus).shards)
-
-    def dense_inputs(self, wildcards: Any) -> dict[str, Any]:
-        entry = self.dense(wildcards)
-        return model_inputs(model_folder(entry)) | {"index_dir": Search(wildcards.corpus, dense=entry).index}
-
-    def dense_settings(self, wildcards: Any) -> str:
-        return self.settings(Search(wildcards.corpus, int(wildcards.depth), dense=self.dense(wildcards)))
 
     def rerank_inputs(self, wildcards: Any) -> dict[str, Any]:
         entry = lookup(self._rerankings, wildcards.run, "The plan of rerankings")
@@ -148,8 +186,8 @@ class Retrieval:
 
     def reranking(self, entry: Evidence, dataset: str) -> str:
         assert entry.rerank
-        own = entry.rerank.model_dump(include={"depth", "max_length", "precision"})
-        return settings(corpora=self.labels(entry, dataset), kept=_depth(entry), **own)
+        corpora = self.labels(entry, dataset)
+        return settings(entry.rerank.only(CrossEncoding), corpora=corpora, kept=_depth(entry))
 
 
 def _depth(entry: Evidence) -> int:
@@ -157,32 +195,36 @@ def _depth(entry: Evidence) -> int:
 
 
 def _encoding(entry: Dense, prefix: str) -> dict[str, Any]:
-    return {"prefix": prefix, **entry.model_dump(include={"pooling", "max_length", "precision"})}
+    return {"prefix": prefix, **entry.only(Encoding).model_dump()}
 
 
-def _dense_name(entry: Dense, *ignored: str) -> str:
-    return f"{model_label(entry)}.{digest(settings(**entry.model_dump(exclude={'skip', *ignored})))}"
+def _dense_name(entry: Dense, part: type[DenseVectors]) -> str:
+    return f"{model_label(entry)}.{digest(settings(entry.only(part)))}"
 
 
 def _vectors_name(entry: Dense) -> str:
-    return _dense_name(entry, "query_prefix", "probes", "index")
+    return _dense_name(entry, DenseVectors)
 
 
 def _index_name(entry: Dense) -> str:
-    return _dense_name(entry, "query_prefix", "probes")
+    return _dense_name(entry, DenseIndex)
 
 
 def _query_name(entry: Dense) -> str:
-    return _dense_name(entry)
+    return _dense_name(entry, DenseHits)
+
+
+def _retriever_name(retriever: OwnRetriever) -> str:
+    recipe = settings(**identity(retriever.kind, retriever), corpus=retriever.corpus, links=retriever.links)
+    return f"{retriever.class_name}.{digest(recipe)}"
 
 
 def _reranking_name(entry: Evidence) -> str:
     assert entry.rerank
-    keys = {
-        "extra_corpora",
-        "dense",
-        *(["linked_articles", "linker", "wiki"] if entry.linked_articles else []),
-    }
-    own = entry.rerank.model_dump(exclude={"shards"})
-    recipe = settings(**entry.model_dump(include=keys), **own, kept=_depth(entry), searches=entry.k > 0)
+    searching = entry.only(Searching).model_dump()
+    if entry.retrievers:
+        searching["retrievers"] = [_retriever_name(retriever) for retriever in entry.retrievers]
+    if entry.searches_by_links:
+        searching |= entry.only(Linking).model_dump()
+    recipe = settings(entry.rerank.only(RerankModel), **searching, kept=_depth(entry), searches=entry.k > 0)
     return f"{model_label(entry.rerank)}.{digest(recipe)}"

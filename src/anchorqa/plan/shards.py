@@ -1,6 +1,6 @@
 """The names of shards: `dev.2of5.parquet` is one, and `dev.of5.parquet` is all five joined."""
 
-from anchorqa.config.base import Shards
+from anchorqa.runtime.settings import Shards
 
 
 def sharded(stem: str, shards: Shards, split: str) -> str:

@@ -5,9 +5,9 @@ import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
-from anchorqa.config.base import BUNDLED, Source
 from anchorqa.config.schema import Config, dotted, walk
 from anchorqa.plan.job import Untracked, digest, lookup, refuse
+from anchorqa.runtime.settings import BUNDLED, SourceFile
 
 JAVA = "resources/java"
 SPACY_MODEL = "resources/spacy/en_core_web_sm"
@@ -15,18 +15,19 @@ SPACY_MODEL = "resources/spacy/en_core_web_sm"
 
 class Sources:
     def __init__(self, config: Config, home: Path):
-        self.config, self.home = config, home
-        self._uses: dict[str, dict[str, Source]] = {}
+        self.config = config
+        self.home = home
+        self._uses: dict[str, dict[str, SourceFile]] = {}
         for place, section in walk(config):
-            if isinstance(section, Source):
+            if isinstance(section, SourceFile):
                 self._uses.setdefault(self.name(section), {})[dotted(place)] = section
 
-    def name(self, source: Source) -> str:
+    def name(self, source: SourceFile) -> str:
         """What the source's download and its checksum record are called."""
         path = urlsplit(source.location).path if source.is_url else source.location.removeprefix(BUNDLED)
         return f"{digest(source.location)}-{safe_name(PurePosixPath(path).name)}"
 
-    def named(self, name: str) -> Source:
+    def named(self, name: str) -> SourceFile:
         """The source of that name; of several uses of one file, one that gives its checksum."""
         return max(
             lookup(self._uses, name, "The config's sources").values(), key=lambda use: use.sha256 or ""
@@ -36,7 +37,7 @@ class Sources:
         """The config keys that name this source, for messages."""
         return ", ".join(self._uses[name])
 
-    def path(self, source: Source) -> Path:
+    def path(self, source: SourceFile) -> Path:
         """Where the source lies, or will lie once it is downloaded."""
         if source.is_url:
             return Path("resources/downloads", self.name(source))
@@ -44,7 +45,7 @@ class Sources:
             return self.home / "workflow" / source.location.removeprefix(BUNDLED)
         return Path(self.config.data_dir).expanduser() / Path(source.location).expanduser()
 
-    def file(self, source: Source) -> str:
+    def file(self, source: SourceFile) -> str:
         """The source as a job's input."""
         path = self.path(source)
         if source.is_url:
@@ -54,25 +55,28 @@ class Sources:
                 f"{path.absolute()} does not exist. Correct {self.keys(self.name(source))} in the config, "
                 f"or data_dir, where relative paths start."
             )
-        # One spelling for each file, since Snakemake takes another for another input.
-        path = Path(os.path.abspath(path))  # noqa: PTH100, as resolving a link would lose its suffix
-        return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+        return _one_spelling(path)
 
-    def contents(self, source: Source) -> list[str]:
+    def at(self, file: str) -> SourceFile | None:
+        """The source that is the input `file`, if one is."""
+        sources = (source for uses in self._uses.values() for source in uses.values())
+        return next((source for source in sources if _one_spelling(self.path(source)) == file), None)
+
+    def contents(self, source: SourceFile) -> list[str]:
         """The files in a source that is a folder. Snakemake would miss an edit to one."""
         if not (folder := Path(self.file(source))).is_dir():
             return []
         part = folder / (source.member or "")
         return sorted(str(file) for file in (part, *part.rglob("*")) if file.is_file())
 
-    def records(self, *sources: Source) -> list[str]:
+    def records(self, *sources: SourceFile) -> list[str]:
         """The files that hold these sources' checksums.
 
         Never mark one `ancient`. Snakemake examines no job below one that will run, so it would miss an edit.
         """
         return [f"results/sources/{self.name(source)}.json" for source in sources]
 
-    def checked(self, *sources: Source) -> list[str]:
+    def checked(self, *sources: SourceFile) -> list[str]:
         """What a job that reads `sources` takes as inputs beside their files."""
         promised = [source for source in sources if self.named(self.name(source)).sha256]
         return [*self.records(*promised), *(file for source in sources for file in self.contents(source))]
@@ -95,6 +99,12 @@ class Sources:
         if not folder.is_dir():
             refuse(f"{folder.absolute()} is no folder. Correct {key}, or set it to null to have one fetched.")
         return str(folder)
+
+
+def _one_spelling(path: Path) -> str:
+    """Snakemake takes another spelling of a file's name for another input."""
+    path = Path(os.path.abspath(path))  # noqa: PTH100, as resolving a link would lose its suffix
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def safe_name(text: str) -> str:

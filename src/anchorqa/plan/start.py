@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from anchorqa.config.ignored import ignored_settings
 from anchorqa.config.layers import Layer, standing_layers
 from anchorqa.config.load import load
 from anchorqa.config.schema import Config
-from anchorqa.plan.guard import protect_checkpoints
+from anchorqa.plan.guard import protect_checkpoints, warn_after_dry_run
 from anchorqa.plan.job import refuse
+from anchorqa.plan.reuse import accept_outputs, forget_forced
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.presence import announce
 
@@ -19,14 +21,25 @@ def start(workflow: Any, config: Mapping[str, Any], home: Path) -> Config:
     """Read `home/config.yaml` under the overlays of this Snakemake run."""
     _prepare_environment()
     try:
-        return load([*standing_layers(home, Path()), *_overlays(workflow, config)])
+        layers = [*standing_layers(home, Path()), *_overlays(workflow, config)]
+        loaded = load(layers)
     except UserError as error:
         refuse(str(error))
+    if workflow.is_main_process:  # a cluster's jobs read the config again
+        for warning in ignored_settings(layers, loaded):
+            print(f"Warning: {warning}", file=sys.stderr)
+        if workflow.dryrun:
+            warn_after_dry_run(workflow, loaded.protect_minutes)
+    return loaded
 
 
 def before_jobs(workflow: Any, config: Config) -> None:
     announce()
     protect_checkpoints(workflow, config.protect_minutes)
+    if workflow.touch:
+        accept_outputs(workflow.dag)
+    else:
+        forget_forced(workflow.dag)
 
 
 def _overlays(workflow: Any, config: Mapping[str, Any]) -> list[Layer]:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from anchorqa.config.schema import Config
-from anchorqa.config.wikipedia import Wiki
+from anchorqa.config.schema import Config, Wiki
 from anchorqa.plan.job import lookup, refuse, settings
 
 # NAME.heldout is the wiki NAME without the pages on which linkers are evaluated.

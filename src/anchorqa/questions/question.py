@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
+from anchorqa.questions.schema import Question
 from anchorqa.runtime.errors import UserError
 
 MAX_OPTIONS = 26
@@ -22,7 +23,7 @@ class Draft:
     group: str | None = None
 
 
-def check(draft: Draft, number: int) -> dict[str, Any]:
+def check(draft: Draft, number: int) -> Question:
     """The table row for the `number`th question of its file, which is also its id if it has none."""
     try:
         options = _options(draft.options)

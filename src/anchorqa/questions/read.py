@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from anchorqa.questions.question import Draft, check
 from anchorqa.questions.records import drafts, json_records
-from anchorqa.questions.schema import QUESTIONS
+from anchorqa.questions.schema import QUESTIONS, Question
 from anchorqa.questions.sheets import sheet_drafts
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
@@ -26,7 +26,7 @@ class Settings:
     member: str | None
 
 
-def read_questions(source: Path, member: str | None = None) -> list[dict[str, Any]]:
+def read_questions(source: Path, member: str | None = None) -> list[Question]:
     """The checked questions of a file, or of a folder or archive in the order of its files' names."""
     files = {name: list(_drafts(content, name)) for name, content in _contents(source, member)}
     rows = _checked(draft for name in sorted(files) for draft in files[name])
@@ -83,10 +83,10 @@ def _parquet_records(content: bytes, name: str) -> Iterator[tuple[str, Any]]:
     return ((f"{name}, row {number}", row) for number, row in enumerate(rows, 1))
 
 
-def _checked(found: Iterable[Draft]) -> list[dict[str, Any]]:
+def _checked(unchecked: Iterable[Draft]) -> list[Question]:
     rows = []
     places: dict[str, str] = {}
-    for number, draft in enumerate(found, 1):
+    for number, draft in enumerate(unchecked, 1):
         row = check(draft, number)
         if row["id"] in places:
             first = places[row["id"]]

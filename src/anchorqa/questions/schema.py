@@ -1,16 +1,27 @@
 """The one schema of all questions."""
 
-import pyarrow as pa
+from typing import TypedDict, TypeVar
 
-from anchorqa.runtime.tables import declare
+from anchorqa.runtime.tables import columns_of, declare_rows
 
-COLUMNS = {
-    "id": pa.string(),
-    "question": pa.string(),
-    "options": pa.list_(pa.string()),
-    "labels": pa.list_(pa.string()),
-    "answer": pa.string(),
-    "passage": pa.string(),
-    "group": pa.string(),
-}
-QUESTIONS = declare(1, **COLUMNS)
+
+class Question(TypedDict):
+    id: str
+    question: str
+    options: list[str]
+    labels: list[str]  # one for each option
+    answer: str | None  # the label of the right option
+    passage: str | None
+    group: str | None
+
+
+Q = TypeVar("Q", bound=Question)
+COLUMNS = columns_of(Question)
+QUESTIONS = declare_rows(1, Question)
+
+
+def without_answer(row: Q) -> Q:
+    """What retrievers, sources and scorers are shown, so that none can read the key by mistake."""
+    hidden = row.copy()
+    hidden["answer"] = None
+    return hidden

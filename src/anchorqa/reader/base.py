@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from anchorqa.models.loading import load, positions
 from anchorqa.reader.batches import Batch
-from anchorqa.reader.encode import Encoder
-from anchorqa.reader.layout import Format
+from anchorqa.reader.sequences import Encoder
+from anchorqa.reader.settings import Format
 from anchorqa.runtime.errors import UserError
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from anchorqa.reader.encode import Example
+from anchorqa.reader.sequences import Example
 
 # Batches are sorted by length within pools of this many, which leaves little padding and much shuffling.
 POOL = 50

@@ -10,7 +10,7 @@ from anchorqa.models.loading import score_heads_in_full_precision
 from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import Batch
 from anchorqa.reader.bert import MODEL_TYPES, FastBert
-from anchorqa.reader.layout import Format
+from anchorqa.reader.settings import Format
 
 
 class EncoderReader(Reader):

@@ -10,8 +10,9 @@ from transformers import AutoModelForCausalLM
 from anchorqa.models.loading import score_in_full_precision
 from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import Batch
-from anchorqa.reader.encode import OUTSIDE
-from anchorqa.reader.layout import DELIMITER, END, START, Format
+from anchorqa.reader.layout import DELIMITER, END, START
+from anchorqa.reader.sequences import OUTSIDE
+from anchorqa.reader.settings import Format
 
 HEAD_FILE = "choice-head.safetensors"
 STD = 0.02

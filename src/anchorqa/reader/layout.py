@@ -11,36 +11,6 @@ START, DELIMITER, END = "[start]", "[delimiter]", "[end]"
 
 
 @dataclass(frozen=True)
-class Prompt:
-    score: str  # "letter" or "likelihood"
-    template: str
-    option: str
-    normalise: str
-    rotations: int
-    sort: bool
-
-
-@dataclass(frozen=True)
-class Lora:
-    rank: int
-    alpha: float
-    dropout: float
-    modules: list[str] | None
-
-
-@dataclass(frozen=True)
-class Format:
-    """How a reader sees a question. `order` spells d, q and o, with | where the first segment ends."""
-
-    kind: str
-    order: str
-    max_length: int
-    highlight: bool
-    prompt: Prompt | None = None
-    lora: Lora | None = None
-
-
-@dataclass(frozen=True)
 class Layout:
     prefix: list[int]
     separator: list[int]  # between two parts of one segment

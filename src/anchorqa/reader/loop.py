@@ -11,25 +11,13 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from anchorqa.reader.batches import epoch_batches
-from anchorqa.reader.encode import Example
 from anchorqa.reader.runner import Runner
+from anchorqa.reader.sequences import Example
+from anchorqa.reader.settings import TrainingSchedule
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import Row
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Schedule:
-    epochs: int
-    batch_size: int
-    learning_rate: float
-    warmup: float
-    weight_decay: float
-    clip: float
-    lm_weight: float
-    keep: str
-    seed: int
 
 
 def rate_factor(step: int, steps: int, warmup: float) -> float:
@@ -48,7 +36,7 @@ class Training:
     runner: Runner
     examples: Sequence[Example]
     dev: Sequence[Example]
-    schedule: Schedule
+    schedule: TrainingSchedule
     history: list[Row] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from anchorqa.reader.layout import Lora
+from anchorqa.reader.settings import Lora
 from anchorqa.runtime.errors import UserError
 
 ADAPTER = "adapter_config.json"

@@ -8,7 +8,7 @@ from transformers import AutoModelForSequenceClassification
 from anchorqa.models.loading import score_heads_in_full_precision
 from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import Batch
-from anchorqa.reader.layout import Format
+from anchorqa.reader.settings import Format
 from anchorqa.runtime.errors import UserError
 
 

@@ -1,16 +1,18 @@
 """What every kind of member writes: a score for each option."""
 
-import pyarrow as pa
+from typing import NotRequired, TypedDict
 
-from anchorqa.runtime.tables import declare
+from anchorqa.runtime.tables import Float32, declare_rows
 
-# The token counts are per option, and null for a member that reads no tokens.
-# `rotations` has the scores under each rotation of the options, where `scores` is their mean.
-PREDICTIONS = declare(
-    1,
-    id=pa.string(),
-    scores=pa.list_(pa.float32()),
-    tokens_read=pa.list_(pa.int32()),
-    tokens_cut=pa.list_(pa.int32()),
-    rotations=pa.list_(pa.list_(pa.float32())),
-)
+
+class Prediction(TypedDict):
+    id: str
+    scores: list[Float32]
+    # For each option, where the member reads tokens.
+    tokens_read: NotRequired[list[int]]
+    tokens_cut: NotRequired[list[int]]
+    # The scores under each rotation of the options, where `scores` is their mean.
+    rotations: NotRequired[list[list[Float32]] | None]
+
+
+PREDICTIONS = declare_rows(1, Prediction)

@@ -12,9 +12,9 @@ from torch import Tensor
 from anchorqa.models.loading import score_in_full_precision
 from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import Batch
-from anchorqa.reader.layout import Format
 from anchorqa.reader.lora import adapt, base_of
 from anchorqa.reader.prompts import PromptEncoder
+from anchorqa.reader.settings import Format
 
 
 class PromptedReader(Reader):

@@ -7,13 +7,13 @@ from string import ascii_uppercase
 
 import numpy as np
 
+from anchorqa.contexts.schema import Context, Piece
 from anchorqa.reader.budget import fit
-from anchorqa.reader.encode import Budget, Encoder, Example, Tokens, by_kind, document
-from anchorqa.reader.layout import Prompt
+from anchorqa.reader.sequences import Budget, Encoder, Example, Tokens, by_kind, document
+from anchorqa.reader.settings import Prompt
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.tables import Row
 
-_KINDS = ["passage", "sentence", "abstract"]
+_FIRST_KINDS = ["passage", "sentence", "abstract"]
 # Options that speak of the others: by their letters, or all at once.
 _BY_LETTER = re.compile(
     r"(?:(?:both|either|neither|only|answers|choices|options) )*"
@@ -26,16 +26,20 @@ _OF_ALL = re.compile(
 )
 
 
-def shared_document(row: Row) -> list[Row]:
-    """All options' evidence without repeats. Options take turns by their texts, not by their places."""
-    turns = sorted(range(len(row["options"])), key=lambda index: row["options"][index])
-    documents = [document(row, index) for index in turns]
-    pieces: dict[str, Row] = {}
-    for kind in _KINDS:
-        own = ([piece for piece in found if piece["kind"] == kind] for found in documents)
-        for piece in filter(None, chain.from_iterable(zip_longest(*own))):
-            pieces.setdefault(piece["text"], piece)
-    return list(pieces.values())
+def shared_document(row: Context) -> list[Piece]:
+    """All options' evidence without repeats: each option's best piece of a kind, then its second, and so on.
+
+    The options come in the order of their texts, so that their order in the file changes nothing.
+    """
+    by_text = sorted(range(len(row["options"])), key=lambda index: row["options"][index])
+    documents = [document(row, index) for index in by_text]
+    kinds = dict.fromkeys([*_FIRST_KINDS, *(piece["kind"] for pieces in documents for piece in pieces)])
+    distinct: dict[str, Piece] = {}
+    for kind in kinds:
+        of_kind = ([piece for piece in pieces if piece["kind"] == kind] for pieces in documents)
+        for piece in filter(None, chain.from_iterable(zip_longest(*of_kind))):
+            distinct.setdefault(piece["text"], piece)
+    return list(distinct.values())
 
 
 def listings(prompt: Prompt, options: Sequence[str]) -> list[list[int]]:
@@ -54,8 +58,8 @@ def listings(prompt: Prompt, options: Sequence[str]) -> list[list[int]]:
 
 
 def _names_others(option: str, count: int) -> bool:
-    found = _BY_LETTER.fullmatch(option)
-    named = re.findall(r"\b[A-Z]\b", found["letters"].upper()) if found else []
+    match = _BY_LETTER.fullmatch(option)
+    named = re.findall(r"\b[A-Z]\b", match["letters"].upper()) if match else []
     return bool(named) and set(named) <= set(ascii_uppercase[:count])
 
 
@@ -72,12 +76,14 @@ class PromptEncoder(Encoder):
         assert self.form.prompt
         return self.form.prompt
 
-    def _views(self, row: Row, answer: int | None) -> list[Example]:
-        options, views = row["options"], []
-        asked, _, groups, kept = budget = self._budget(row, 0)
+    def _views(self, row: Context, answer: int | None) -> list[Example]:
+        options = row["options"]
+        budget = self._budget(row, 0)
+        asked, _, groups, kept = budget
         kinds = ["question", *(group[0]["kind"] for group in groups)]
         cut = self._count(kinds, [len(self._ids[row["question"]]), *self._needs(groups)], [asked, *kept])
         context, question = self._texts(row["question"], budget)
+        views = []
         for order in listings(self.prompt, options):
             prompt = self._prompt_ids(context, question, [options[index] for index in order])
             sequences = []
@@ -97,18 +103,21 @@ class PromptEncoder(Encoder):
         ids = self._ids[text]
         return ids, {"none": 1, "tokens": len(ids), "characters": len(text)}[self.prompt.normalise]
 
-    def _budget(self, row: Row, index: int) -> Budget:
+    def _budget(self, row: Context, index: int) -> Budget:
         """The same for every option, since they share one prompt."""
-        options, question = row["options"], row["question"]
+        options = row["options"]
+        question = row["question"]
         endings = max(len(self._ending(text, ascii_uppercase[i])[0]) for i, text in enumerate(options))
         limit = self.form.max_length - endings
         room = limit - len(self._prompt_ids("", "", sorted(options)))
         groups = by_kind(shared_document(row) if "{context}" in self.prompt.template else [])
-        needs, shares = self._needs(groups), [group[0]["share"] for group in groups]
+        needs = self._needs(groups)
+        shares = [group[0]["share"] for group in groups]
         turned = [[options[index] for index in order] for order in listings(self.prompt, options)]
         while room > 0:
             asked, _, kept = fit(room, len(self._ids[question]), 0, needs, shares)
-            texts = self._texts(question, budget := Budget(asked, 0, groups, kept))
+            budget = Budget(asked, 0, groups, kept)
+            texts = self._texts(question, budget)
             excess = max(len(self._prompt_ids(*texts, listed)) for listed in turned) - limit
             if excess <= 0:
                 return budget
@@ -120,7 +129,8 @@ class PromptEncoder(Encoder):
 
     def _texts(self, question: str, budget: Budget) -> tuple[str, str]:
         """The context and the question as far as they fit. A long question ends with what it asks."""
-        pieces, offsets = self._measured(budget.groups, budget.kept), self._offsets[question]
+        pieces = self._measured(budget.groups, budget.kept)
+        offsets = self._offsets[question]
         context = " ".join(piece["text"][: piece["kept"]] for piece in pieces if piece["kept"])
         is_whole = budget.asked == len(offsets)
         return context, question if is_whole else question[max(offsets[-budget.asked, 0], 0) :]

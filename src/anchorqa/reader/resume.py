@@ -1,6 +1,5 @@
 """Saves a training job's progress outside its outputs, which Snakemake deletes when the job fails."""
 
-import hashlib
 import json
 import logging
 import signal
@@ -16,6 +15,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from anchorqa.reader.loop import Training
+from anchorqa.runtime.digests import content_digest, text_digest
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import atomic
 from anchorqa.runtime.progress import Progress
@@ -25,13 +25,8 @@ log = logging.getLogger(__name__)
 
 def make_stamp(settings: Mapping[str, Any], code: str, inputs: Sequence[Path]) -> dict[str, Any]:
     """All that saved progress depends on, as a flat map, so that a difference can be named."""
-    digest = hashlib.sha256()
-    for path in inputs:
-        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-            if file.is_file():
-                with file.open("rb") as stream:
-                    digest.update(hashlib.file_digest(stream, "sha256").digest())
-    stamp = {"code": code, "inputs": digest.hexdigest()[:16]}
+    contents = text_digest([content_digest([path]) for path in inputs])
+    stamp = {"code": code, "inputs": contents[:16]}
     for key, value in settings.items():
         stamp |= value if key in ("form", "schedule") else {key: value}
     return stamp

@@ -16,11 +16,12 @@ from torch import Tensor
 from anchorqa.models.device import claim_device, uses_bf16
 from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import collate
-from anchorqa.reader.encode import Example
-from anchorqa.reader.layout import Format
+from anchorqa.reader.sequences import Example
+from anchorqa.reader.settings import Format
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.hardware import TOKENS, Hardware
+from anchorqa.runtime.hardware import TOKENS
 from anchorqa.runtime.progress import Progress
+from anchorqa.runtime.settings import Hardware
 
 log = logging.getLogger(__name__)
 

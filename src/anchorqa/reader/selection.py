@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from anchorqa.questions.schema import QUESTIONS
-from anchorqa.runtime.tables import Row, open_table, read_rows
+from anchorqa.contexts.schema import CONTEXTS, Context
+from anchorqa.runtime.tables import open_table, read_rows
 
 
 def choose(count: int, drop: float, limit: int | None, seed: int) -> np.ndarray:
@@ -15,7 +15,7 @@ def choose(count: int, drop: float, limit: int | None, seed: int) -> np.ndarray:
     return np.sort(np.random.default_rng(seed).permutation(count)[:remaining][:limit])
 
 
-def answered_rows(path: Path, drop: float, limit: int | None, seed: int) -> Iterator[Row]:
+def answered_rows(path: Path, drop: float, limit: int | None, seed: int) -> Iterator[Context]:
     """A seeded choice of the questions that have an answer, from any table with the question columns."""
-    answered = np.flatnonzero(open_table(path, QUESTIONS).read(["answer"])["answer"].is_valid())
-    return read_rows(path, QUESTIONS, only=answered[choose(len(answered), drop, limit, seed)])
+    answered = np.flatnonzero(open_table(path, CONTEXTS).read(["answer"])["answer"].is_valid())
+    return read_rows(path, CONTEXTS, only=answered[choose(len(answered), drop, limit, seed)])

@@ -1,24 +1,24 @@
 """Trains one stage of a reader, from a pretrained model or from the checkpoint of the stage before."""
 
-import dataclasses
 import logging
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 import torch
+from pydantic_core import to_jsonable_python
 
 from anchorqa.reader import resume
 from anchorqa.reader.collapse import has_collapsed
-from anchorqa.reader.encode import Encoder, Example
-from anchorqa.reader.layout import Format
-from anchorqa.reader.loop import Schedule, Training
+from anchorqa.reader.loop import Training
 from anchorqa.reader.runner import Runner
 from anchorqa.reader.selection import answered_rows
+from anchorqa.reader.sequences import Encoder, Example
+from anchorqa.reader.settings import Format, TrainingSchedule
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import atomic, write_json
-from anchorqa.runtime.hardware import Hardware
 from anchorqa.runtime.provenance import provenance
+from anchorqa.runtime.settings import Hardware
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import declare, write_rows
 
@@ -41,7 +41,7 @@ HISTORY = declare(
 @dataclass(frozen=True)
 class Settings:
     form: Format
-    schedule: Schedule
+    schedule: TrainingSchedule
     precision: str
     drop: list[float]  # for each training table
     max_questions: int | None
@@ -92,9 +92,8 @@ def main(
     log.info("Training on %s questions (%s, %s)", f"{len(examples):,}", *runner.describe().values())
 
     progress = output.parent / ".progress" / f"{output.name}.safetensors"
-    stamp = resume.make_stamp(
-        dataclasses.asdict(settings), provenance().get("code", ""), [start, *train, *dev]
-    )
+    code = provenance().get("code", "")
+    stamp = resume.make_stamp(to_jsonable_python(settings), code, [start, *train, *dev])
     resume.protect(progress, stamp, protect_minutes)
     seconds = resume.train(training, progress, stamp, hardware.save_minutes, output.name)
     training.set_weights(training.best)

@@ -6,10 +6,12 @@ import numpy as np
 from scipy.special import softmax
 
 from anchorqa.answering.finished import Record
-from anchorqa.answering.stored import Stored, member_label
+from anchorqa.answering.stored import Stored, member_label, shares_a_prompt
 from anchorqa.answering.voting import vote, voters
+from anchorqa.evaluation.schema import AnswerRow
 from anchorqa.evaluation.scoring import chosen, credits
-from anchorqa.runtime.tables import Row
+from anchorqa.questions.schema import Question
+from anchorqa.reader.sequences import ReadPiece
 
 # Of what the budget cut, the page holds the start. `anchorqa explain` lists every piece.
 CUT_PIECES, CUT_CHARACTERS = 2, 200
@@ -36,7 +38,8 @@ def linking_effects(stored: Stored) -> np.ndarray | None:
 
 
 def browser_data(stored: Stored) -> Record:
-    texts, effects = Texts(), linking_effects(stored)
+    texts = Texts()
+    effects = linking_effects(stored)
     # The order of document, question and option does not change what is cut.
     shown: dict[str, Record] = {}
     for member, *_ in stored.readers_by_input():
@@ -55,33 +58,37 @@ def browser_data(stored: Stored) -> Record:
     }
 
 
-def _question(stored: Stored, row: Row, answer: Row) -> Record:
-    keys = ("option", "start", "end", "title")
+def _question(stored: Stored, row: Question, answer: AnswerRow) -> Record:
     return {
-        **{key: row[key] for key in ("id", "question", "options", "labels", "answer")},
+        "id": row["id"],
+        "question": row["question"],
+        "options": row["options"],
+        "labels": row["labels"],
+        "answer": row["answer"],
         "prediction": answer["prediction"],
         "credit": answer["credit"],
         "probabilities": softmax(answer["scores"]).round(3).tolist(),
-        "votes": [";".join(chosen(np.array(own), row["labels"])) for own in answer["member_scores"]],
-        "links": [{key: link[key] for key in keys} for link in stored.links(row["id"])],
-    }
-
-
-def _view(stored: Stored, member: Record, texts: Texts) -> Record:
-    is_shared = member["settings"]["form"]["prompt"] is not None
-    readings = stored.encoder(member).readings(stored.contexts(member))
-    return {
-        "reader": member["reader"],
-        "shared": is_shared,
-        "documents": [
-            [_document(pieces, texts) for pieces in own[: 1 if is_shared else None]] for own in readings
+        "votes": [";".join(chosen(np.array(scores), row["labels"])) for scores in answer["member_scores"]],
+        "links": [
+            {"option": link["option"], "start": link["start"], "end": link["end"], "title": link["title"]}
+            for link in stored.links(row["id"])
         ],
     }
 
 
-def _document(pieces: list[Row], texts: Texts) -> list[Any]:
+def _view(stored: Stored, member: Record, texts: Texts) -> Record:
+    is_shared = shares_a_prompt(member)
+    documents = [
+        [_document(pieces, texts) for pieces in (by_option[:1] if is_shared else by_option)]
+        for by_option in stored.readings(member)
+    ]
+    return {"reader": member["reader"], "shared": is_shared, "documents": documents}
+
+
+def _document(pieces: list[ReadPiece], texts: Texts) -> list[Any]:
     """The pieces shown, each as kind, source, what was read and what was cut; and how many are not shown."""
-    shown, cut = [], dict[str, int]()
+    shown = []
+    cut: dict[str, int] = {}
     for piece in pieces:
         kind, text, kept = piece["kind"], piece["text"], piece["kept"]
         cut[kind] = cut.get(kind, 0) + (not kept)

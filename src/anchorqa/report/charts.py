@@ -74,13 +74,15 @@ def _draw_history(above: Axes, below: Axes, rows: list[Row], label: str, colour:
 def calibration_plot(calibration: Record) -> str:
     bins = calibration["bins"]
     confidence, accuracy, counts = (
-        [it[key] for it in bins] for key in ("confidence", "accuracy", "questions")
+        [group[key] for group in bins] for key in ("confidence", "accuracy", "questions")
     )
     with matplotlib.rc_context(STYLE):
         figure = Figure(SIZE, layout="constrained")
         above, below = figure.subplots(2, sharex=True, height_ratios=[4, 1])
         above.plot([0, 1], [0, 1], color="#9ca3af", ls="--", lw=1)
-        above.vlines(confidence, *np.array([it["ci95"] for it in bins]).T, color=COLOURS[0], alpha=0.3, lw=4)
+        above.vlines(
+            confidence, *np.array([group["ci95"] for group in bins]).T, color=COLOURS[0], alpha=0.3, lw=4
+        )
         above.plot(confidence, accuracy, "o-", color=COLOURS[0], lw=1.8, ms=5, clip_on=False)
         above.set(ylabel="Accuracy", xlim=(0, 1), ylim=(0, 1))
         below.bar(confidence, counts, width=0.06, color="#b8c4d0", zorder=2)

@@ -8,11 +8,12 @@ import numpy as np
 from scipy.special import softmax
 
 from anchorqa.answering.finished import Finished, Record
-from anchorqa.answering.stored import Stored, member_label
-from anchorqa.evaluation.intervals import wilson
+from anchorqa.answering.stored import Stored, form_of, member_label
+from anchorqa.comparisons.table1 import PAPER
+from anchorqa.evaluation.schema import AnswerRow
 from anchorqa.runtime.costs import upstream_costs
-from anchorqa.runtime.tables import Row, read_record
-from anchorqa.tables.table1 import PAPER
+from anchorqa.runtime.intervals import wilson
+from anchorqa.runtime.tables import read_record
 
 BINS = 10
 PUBLISHED = {0: "Best before the paper", 2: "BERT-large with linking", 4: "The paper's ensemble"}
@@ -43,7 +44,7 @@ def agreement(stored: Stored) -> list[list[float]]:
     return (picks[:, None] == picks[None]).mean(axis=2).tolist()
 
 
-def calibration(answers: Sequence[Row]) -> Record | None:
+def calibration(answers: Sequence[AnswerRow]) -> Record | None:
     """Accuracy by the probability of the chosen option, and the expected calibration error."""
     keyed = [(softmax(row["scores"]).max(), row["credit"]) for row in answers if row["answer"]]
     if not keyed:
@@ -59,50 +60,61 @@ def calibration(answers: Sequence[Row]) -> Record | None:
         }
         for inside in (places == place for place in np.unique(places))
     ]
-    error = sum(it["questions"] * abs(it["accuracy"] - it["confidence"]) for it in bins) / len(keyed)
+    error = sum(group["questions"] * abs(group["accuracy"] - group["confidence"]) for group in bins) / len(
+        keyed
+    )
     return {"bins": bins, "error": error}
 
 
 def budgets(run: Finished) -> list[Record]:
-    """For each reader, the tokens that it read and lost, by kind."""
-    found = {}
+    """For each reader with a model, the tokens that group read and lost, by kind."""
+    by_reader = {}
     for member in run.members:
-        if member["evidence"]:
+        if form := form_of(member):
             counts = read_record(run.path(member["predictions"]))["counts"]
-            kinds = ("question", "option", "passage", "sentence", "abstract")
+            sources = run.recipe["evidence"][member["evidence"]]["sources"]
+            kinds = ["question", "option", "passage", *(source["piece_kind"] for source in sources)]
             parts = [
-                {"kind": kind, **{fate: counts.get(f"{kind} tokens {fate}", 0) for fate in ("read", "cut")}}
-                for kind in kinds
+                {
+                    "kind": kind,
+                    "read": counts.get(f"{kind} tokens read", 0),
+                    "cut": counts.get(f"{kind} tokens cut", 0),
+                }
+                for kind in dict.fromkeys(kinds)
             ]
-            found[member["reader"]] = {
+            by_reader[member["reader"]] = {
                 "reader": member["reader"],
-                "max_length": member["settings"]["form"]["max_length"],
+                "max_length": form.max_length,
                 "parts": [part for part in parts if part["read"] + part["cut"]],
                 "read": sum(part["read"] for part in parts),
             }
-    return list(found.values())
+    return list(by_reader.values())
 
 
 def link_coverage(stored: Stored) -> Record | None:
     if not stored.candidates:
         return None
     links = [stored.links(row["id"]) for row in stored.questions]
-    options = sum(len({link["option"] for link in own} - {None}) for own in links)
+    options = sum(len({link["option"] for link in in_question} - {None}) for in_question in links)
     mentions = {
         (question, row["option"], row["start"])
         for table in stored.candidates.values()
         for question, rows in table.items()
         for row in rows
     }
-    linked = {(link["id"], link["option"], link["start"]) for own in links for link in own}
+    linked = {(link["id"], link["option"], link["start"]) for in_question in links for link in in_question}
     return {
         "shares": {
-            "Questions with a link anywhere": np.mean([bool(own) for own in links]),
-            "Question texts with a link": np.mean([any(not it["option"] for it in own) for own in links]),
+            "Questions with a link anywhere": np.mean([bool(in_question) for in_question in links]),
+            "Question texts with a link": np.mean(
+                [any(not link["option"] for link in in_question) for in_question in links]
+            ),
             "Options with a link": options / sum(len(row["options"]) for row in stored.questions),
             "Known phrases that were linked": len(linked) / max(len(mentions), 1),
         },
-        "entities": Counter(title for own in links for title in sorted({link["title"] for link in own})),
+        "entities": Counter(
+            title for in_question in links for title in sorted({link["title"] for link in in_question})
+        ),
     }
 
 

@@ -7,13 +7,13 @@ import jinja2
 
 from anchorqa.answering.finished import Finished, Record
 from anchorqa.answering.stored import Stored, member_label
+from anchorqa.comparisons.render import NAMES
 from anchorqa.report import charts, figures
 from anchorqa.report.browser import browser_data
 from anchorqa.report.entity_map import HEIGHT, WIDTH, entity_map
 from anchorqa.runtime.files import write_text
 from anchorqa.runtime.provenance import provenance
 from anchorqa.runtime.stage import run
-from anchorqa.tables.render import NAMES
 
 FORMAT_VERSION = 1
 
@@ -25,9 +25,10 @@ class Settings:
 
 def contents(finished: Finished, logs: Path) -> Record:
     stored = Stored(finished)
-    coverage, calibration = figures.link_coverage(stored), figures.calibration(stored.answers)
+    coverage = figures.link_coverage(stored)
+    calibration = figures.calibration(stored.answers)
     linkers = (entry["linker"] for entry in finished.recipe["evidence"].values() if entry["linker"])
-    line = next((linker["tables"]["line"] for linker in linkers if "line" in linker["tables"]), None)
+    line = next((linker["files"]["line"] for linker in linkers if "line" in linker["files"]), None)
     return {
         "name": finished.name,
         "summary": finished.summary,

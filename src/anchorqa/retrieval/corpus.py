@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES
+from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES, Sentence
 from anchorqa.retrieval.splitting import split_sentences
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
@@ -36,7 +36,9 @@ def read_sentences(
     for name, stream in source_files(source, member):
         texts = _texts(stream, name, counts)
         if prose:
-            texts = (found for paragraph in _paragraphs(texts, name) for found in split_sentences(paragraph))
+            texts = (
+                sentence for paragraph in _paragraphs(texts, name) for sentence in split_sentences(paragraph)
+            )
         for sentence in texts:
             counts["sentences" if sentence else "dropped as blank"] += 1
             if sentence:
@@ -106,12 +108,11 @@ def _unquote(line: str) -> str:
 def main(settings: Settings, files: list[Path], output: Path) -> None:
     counts: Counter[str] = Counter()
 
-    def rows() -> Iterator[dict[str, str]]:
+    def rows() -> Iterator[Sentence]:
         for file, member in zip(files, settings.members, strict=True):
             before = counts["sentences"]
-            yield from (
-                {"text": sentence} for sentence in read_sentences(file, member, counts, settings.prose)
-            )
+            for sentence in read_sentences(file, member, counts, settings.prose):
+                yield {"text": sentence}
             if counts["sentences"] == before:
                 raise UserError(f"{file} holds no sentences. Add some, or remove it from the corpus.")
 

@@ -1,8 +1,6 @@
 """Encodes a shard of a corpus's sentences as vectors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,33 +12,28 @@ from transformers import AutoModel
 
 from anchorqa.models.frozen import Frozen
 from anchorqa.retrieval.schema import EMBEDDINGS, SENTENCES
+from anchorqa.retrieval.settings import PrefixedEncoding
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.shards import shard_range, shard_rows
 from anchorqa.runtime.stage import run
-from anchorqa.runtime.tables import table_writer
+from anchorqa.runtime.tables import in_batches, table_writer
 
 BATCH = 8192
 
 
-@dataclass(frozen=True)
-class Settings:
-    prefix: str
-    pooling: str
-    max_length: int
-    precision: str
-
-
 class SentenceEncoder:
-    def __init__(self, settings: Settings, model: Path, threads: int):
+    def __init__(self, settings: PrefixedEncoding, model: Path, threads: int):
         self.settings = settings
         self.frozen = Frozen(
             model, AutoModel, "a sentence encoder", settings.max_length, settings.precision, threads
         )
 
     def encode(self, texts: Sequence[str], keep_end: bool = False) -> np.ndarray:
-        """A vector of length 1 for each text."""
-        prefixed = [self.settings.prefix + text for text in texts]
-        return self.frozen.apply(self._pool, prefixed, keep_end=keep_end)
+        """A unit vector for each text. A long one loses its end or, with `keep_end`, its start."""
+        prefix = self.settings.prefix
+        if prefix and keep_end:
+            texts = self.frozen.ends_after(prefix, texts)
+        return self.frozen.apply(self._pool, [prefix + text for text in texts], keep_end=keep_end)
 
     def _pool(self, output: Any, mask: Tensor) -> Tensor:
         hidden = output.last_hidden_state.float()
@@ -49,13 +42,18 @@ class SentenceEncoder:
 
 
 def main(
-    settings: Settings, model: Path, sentences: Path, output: Path, threads: int, shard: str | None = None
+    settings: PrefixedEncoding,
+    model: Path,
+    sentences: Path,
+    output: Path,
+    threads: int,
+    shard: str | None = None,
 ) -> None:
     encoder = SentenceEncoder(settings, model, threads)
     texts = (row["text"] for row in shard_rows(sentences, SENTENCES, shard))
     progress = Progress(f"Encoding {sentences}", "sentences", len(shard_range(sentences, shard)))
     with table_writer(output, EMBEDDINGS) as writer:
-        while batch := list(islice(texts, BATCH)):
+        for batch in in_batches(texts, BATCH):
             vectors = encoder.encode(batch)
             column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
             writer.write_table(pa.table({"vector": column}).cast(EMBEDDINGS))

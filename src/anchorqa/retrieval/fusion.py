@@ -1,11 +1,11 @@
 """Joins the hits of several searches into one ranking. Their scores do not compare, so only ranks count."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, repeat, zip_longest
 from pathlib import Path
 
-from anchorqa.retrieval.schema import HITS, RERANKED
+from anchorqa.retrieval.schema import HITS, RERANKED, HitRow, RerankedRow
 from anchorqa.runtime.tables import read_rows
 
 RRF_OFFSET = 60  # Cormack et al. 2009
@@ -23,12 +23,12 @@ def reciprocal_rank(rankings: Sequence[Sequence[str]]) -> list[str]:
 
 
 def merge_by_rank(hits: Mapping[str, Sequence[str]], k: int) -> Ranking:
-    """The first `k` distinct sentences, as the corpora take turns."""
+    """The first `k` distinct sentences: the best of each corpus, then the second best of each, and so on."""
     ranked = ([(corpus, sentence) for sentence in sentences] for corpus, sentences in hits.items())
-    merged: dict[str, tuple[str, str]] = {}
+    distinct: dict[str, tuple[str, str]] = {}
     for corpus, sentence in filter(None, chain.from_iterable(zip_longest(*ranked))):
-        merged.setdefault(sentence, (corpus, sentence))
-    return list(merged.values())[:k]
+        distinct.setdefault(sentence, (corpus, sentence))
+    return list(distinct.values())[:k]
 
 
 def fuse(corpora: Sequence[str], hits: Sequence[Sequence[str]], k: int) -> Ranking:
@@ -39,15 +39,21 @@ def fuse(corpora: Sequence[str], hits: Sequence[Sequence[str]], k: int) -> Ranki
     return merge_by_rank({corpus: reciprocal_rank(lists) for corpus, lists in by_corpus.items()}, k)
 
 
+def merged(corpora: Sequence[str], searches: Sequence[Iterable[HitRow]], k: int) -> Iterator[Ranking]:
+    """The ranking of each option in turn. With no search, they are empty without end."""
+    if not searches:
+        return repeat([])
+    return (fuse(corpora, [row["sentences"] for row in rows], k) for rows in zip(*searches, strict=True))
+
+
+def first_of(reranked: Iterable[RerankedRow], k: int) -> Iterator[Ranking]:
+    return (list(zip(row["sources"], row["sentences"], strict=True))[:k] for row in reranked)
+
+
 def read_rankings(
     corpora: Sequence[str], hits: Sequence[Path], reranked: Path | None, k: int
 ) -> Iterator[Ranking]:
-    """The ranking of each option of a split in turn. With nothing to read, they are empty without end."""
+    """The ranking of each option of a split in turn: the reranker's, or else the merged hits."""
     if reranked:
-        for row in read_rows(reranked, RERANKED):
-            yield list(zip(row["sources"], row["sentences"], strict=True))[:k]
-    elif hits:
-        for rows in zip(*(read_rows(path, HITS, ["sentences"]) for path in hits), strict=True):
-            yield fuse(corpora, [row["sentences"] for row in rows], k)
-    else:
-        yield from repeat([])
+        return first_of(read_rows(reranked, RERANKED), k)
+    return merged(corpora, [read_rows(path, HITS, ["sentences"]) for path in hits], k)

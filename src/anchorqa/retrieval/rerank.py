@@ -1,7 +1,6 @@
 """Reorders the first sentences of each option's ranking with a cross-encoder."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -10,30 +9,22 @@ from transformers import AutoModelForSequenceClassification
 
 from anchorqa.models.frozen import Frozen
 from anchorqa.models.loading import score_heads_in_full_precision
-from anchorqa.questions.schema import QUESTIONS
+from anchorqa.questions.schema import QUESTIONS, Question
 from anchorqa.retrieval.fusion import Ranking, read_rankings
 from anchorqa.retrieval.hits import neural_queries, option_keys
-from anchorqa.retrieval.schema import RERANKED
+from anchorqa.retrieval.schema import RERANKED, RerankedRow
+from anchorqa.retrieval.settings import Reranking
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.shards import shard_range
 from anchorqa.runtime.stage import run
-from anchorqa.runtime.tables import Row, read_rows, write_rows
+from anchorqa.runtime.tables import read_rows, write_rows
 
 BATCH = 100
 
 
-@dataclass(frozen=True)
-class Settings:
-    corpora: list[str]
-    kept: int
-    depth: int
-    max_length: int
-    precision: str
-
-
 class Reranker:
-    def __init__(self, settings: Settings, model: Path, threads: int):
+    def __init__(self, settings: Reranking, model: Path, threads: int):
         self.depth = settings.depth
         auto = AutoModelForSequenceClassification
         self.frozen = Frozen(model, auto, "a cross-encoder", settings.max_length, settings.precision, threads)
@@ -43,22 +34,23 @@ class Reranker:
             )
         score_heads_in_full_precision(self.frozen.model, 1)
 
-    def rerank(self, questions: Sequence[Row], rankings: Sequence[Ranking]) -> Iterator[Row]:
+    def rerank(self, questions: Sequence[Question], rankings: Sequence[Ranking]) -> Iterator[RerankedRow]:
         """A row for each option. Sentences past the depth follow the others, in the order they had."""
         pairs = [
             (query, sentence)
             for query, ranking in zip(neural_queries(questions), rankings, strict=True)
             for _, sentence in ranking[: self.depth]
         ]
-        found = iter(self._scores(pairs) if pairs else ())
+        pair_scores = iter(self._scores(pairs) if pairs else ())
         for key, ranking in zip(option_keys(questions), rankings, strict=True):
-            scores = np.array([next(found) for _ in ranking[: self.depth]])
+            scores = np.array([next(pair_scores) for _ in ranking[: self.depth]])
             order = np.argsort(-scores, kind="stable")
             ranked = [ranking[index] for index in order] + ranking[self.depth :]
-            yield key | {
+            yield {
+                **key,
                 "sources": [source for source, _ in ranked],
                 "sentences": [sentence for _, sentence in ranked],
-                "scores": scores[order],
+                "scores": scores[order].tolist(),
             }
 
     def _scores(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
@@ -67,7 +59,7 @@ class Reranker:
 
 
 def main(
-    settings: Settings,
+    settings: Reranking,
     model: Path,
     questions: Path,
     hits: list[Path],
@@ -75,13 +67,14 @@ def main(
     threads: int,
     shard: str | None = None,
 ) -> None:
-    reranker, share = Reranker(settings, model, threads), shard_range(questions, shard)
+    reranker = Reranker(settings, model, threads)
+    share = shard_range(questions, shard)
     asked = list(read_rows(questions, QUESTIONS, ["id", "question", "options", "labels"]))
     earlier = len(option_keys(asked[: share.start]))
     rankings = islice(read_rankings(settings.corpora, hits, None, settings.kept), earlier, None)
     progress = Progress(f"Reranking for {questions}", "questions", len(share))
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[RerankedRow]:
         for first in share[::BATCH]:
             batch = asked[first : min(first + BATCH, share.stop)]
             yield from reranker.rerank(batch, [next(rankings) for _ in option_keys(batch)])

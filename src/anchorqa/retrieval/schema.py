@@ -1,33 +1,48 @@
 """The tables of retrieval."""
 
+from typing import NotRequired, TypedDict
+
 import pyarrow as pa
 
-from anchorqa.runtime.tables import declare
+from anchorqa.runtime.tables import Float32, declare, declare_rows
 
-# A sentence's row number is its document number in the index. `title` is its article, in a wiki's corpus.
-SENTENCES = declare(1, text=pa.string(), title=pa.string())
+
+class Sentence(TypedDict):
+    """Its row number is its document number in the index."""
+
+    text: str
+    title: NotRequired[str | None]  # its article, in a wiki's corpus
+
+
+class OptionKey(TypedDict):
+    id: str
+    option: str  # the option's label
+
+
+class Ranked(TypedDict):
+    """What a retriever found for one option, best first."""
+
+    rows: NotRequired[list[int] | None]  # of the corpus's table of sentences
+    scores: list[Float32]
+    sentences: list[str]
+
+
+class HitRow(OptionKey, Ranked):
+    """A row for each question and option."""
+
+
+class RerankedRow(OptionKey):
+    """`scores` are the cross-encoder's, for the sentences that it read. Those come first."""
+
+    sources: list[str]
+    sentences: list[str]
+    scores: list[Float32]
+
+
+SENTENCES = declare_rows(1, Sentence)
 # Rows in a group. Small, since one question's hits are read from all over the corpus.
 SENTENCE_GROUP = 2000
-
-# A row per question and option, with its hits best first.
-HITS = declare(
-    1,
-    id=pa.string(),
-    option=pa.string(),
-    rows=pa.list_(pa.int32()),
-    scores=pa.list_(pa.float32()),
-    sentences=pa.list_(pa.string()),
-)
-
+HITS = declare_rows(1, HitRow)
+RERANKED = declare_rows(1, RerankedRow)
 # A row per sentence, in the corpus's order. Vectors have length 1.
 EMBEDDINGS = declare(1, vector=pa.list_(pa.float32()))
-
-# A row per question and option, best first. `scores` are the cross-encoder's, for the sentences that it read.
-RERANKED = declare(
-    1,
-    id=pa.string(),
-    option=pa.string(),
-    sources=pa.list_(pa.string()),
-    sentences=pa.list_(pa.string()),
-    scores=pa.list_(pa.float32()),
-)

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES
+from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES, Sentence
+from anchorqa.retrieval.settings import WikiPart
 from anchorqa.retrieval.splitting import split_sentences
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
@@ -16,12 +16,7 @@ from anchorqa.wikipedia.schema import ARTICLES
 MIN_WORDS, MAX_WORDS = 5, 80
 
 
-@dataclass(frozen=True)
-class Settings:
-    part: str
-
-
-def article_sentences(article: Row, part: str, counts: Counter[str]) -> Iterator[Row]:
+def article_sentences(article: Row, part: str, counts: Counter[str]) -> Iterator[Sentence]:
     text = article["text"][: article["abstract_end"]] if part == "abstracts" else article["text"]
     for paragraph in text.split("\n"):
         for sentence in split_sentences(paragraph):
@@ -33,10 +28,10 @@ def article_sentences(article: Row, part: str, counts: Counter[str]) -> Iterator
                 counts["dropped as too short" if words < MIN_WORDS else "dropped as too long"] += 1
 
 
-def main(settings: Settings, articles: Path, output: Path) -> None:
+def main(settings: WikiPart, articles: Path, output: Path) -> None:
     counts: Counter[str] = Counter()
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[Sentence]:
         for article in read_rows(articles, ARTICLES, ["title", "text", "abstract_end"]):
             yield from article_sentences(article, settings.part, counts)
         if not counts["sentences"]:

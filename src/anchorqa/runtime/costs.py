@@ -24,8 +24,8 @@ def measuring(stage: str, paths: Iterable[Path], log: Path | None) -> Iterator[N
         "stage": stage.removeprefix("anchorqa."),
         "seconds": round(time.monotonic() - started, 1),
         "peak_mb": _peak_kb() // 1024,
-        "inputs": [path for path, found in is_input.items() if found],
-        "outputs": [path for path, found in is_input.items() if not found],
+        "inputs": [path for path in is_input if is_input[path]],
+        "outputs": [path for path in is_input if not is_input[path]],
     }
     if log:
         write_text(log.with_suffix(SUFFIX), json.dumps(cost))
@@ -34,8 +34,8 @@ def measuring(stage: str, paths: Iterable[Path], log: Path | None) -> Iterator[N
 def _peak_kb() -> int:
     # For this process, getrusage would count the memory of the Snakemake that started it.
     status = Path("/proc/self/status")
-    own = re.findall(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else []
-    return max([resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, *map(int, own)])
+    this_process = re.findall(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else []
+    return max([resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, *map(int, this_process)])
 
 
 def upstream_costs(logs: Path, files: Iterable[str]) -> list[dict[str, Any]]:
@@ -43,12 +43,12 @@ def upstream_costs(logs: Path, files: Iterable[str]) -> list[dict[str, Any]]:
     newest_last = sorted(logs.rglob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime)
     costs = [json.loads(path.read_bytes()) for path in newest_last]
     makers = {Path(output): number for number, cost in enumerate(costs) for output in cost["outputs"]}
-    found: set[int] = set()
+    upstream: set[int] = set()
     waiting = list(map(Path, files))
     while waiting:
         file = waiting.pop()
         maker = next((makers[path] for path in (file, *file.parents) if path in makers), None)
-        if maker is not None and maker not in found:
-            found.add(maker)
+        if maker is not None and maker not in upstream:
+            upstream.add(maker)
             waiting += map(Path, costs[maker]["inputs"])
-    return [costs[number] for number in sorted(found)]
+    return [costs[number] for number in sorted(upstream)]

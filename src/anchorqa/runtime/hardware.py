@@ -8,7 +8,6 @@ import platform
 import shutil
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import IO
@@ -18,15 +17,6 @@ log = logging.getLogger(__name__)
 # Tokens in one pass unless the user says otherwise. A CPU is fastest when activations stay in its cache.
 TOKENS = {"cpu": 2048, "cuda": 65536}
 _held: list[IO[str]] = []
-
-
-@dataclass(frozen=True)
-class Hardware:
-    micro_batch: int | None = None
-    gradient_checkpointing: bool = False
-    compile: bool = False
-    deterministic: bool = False
-    save_minutes: float = 10
 
 
 @cache

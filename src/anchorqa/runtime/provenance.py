@@ -11,8 +11,9 @@ LIBRARIES = (
 _job: dict[str, Any] = {}
 
 
-def begin_job(stage: str, settings: dict[str, Any], code: str) -> None:
-    _job.update(stage=stage, settings=settings, code=code)
+def begin_job(stage: str, settings: dict[str, Any], code: str, key: str | None = None) -> None:
+    """`key` is that under which the job's work is kept for reuse."""
+    _job.update(stage=stage, settings=settings, code=code, key=key)
 
 
 def record_library(name: str, version: str) -> None:

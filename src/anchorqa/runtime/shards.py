@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from anchorqa.runtime.stage import run
-from anchorqa.runtime.tables import Row, read_record, read_rows, table_writer
+from anchorqa.runtime.tables import R, read_record, read_rows, table_writer
+
+if TYPE_CHECKING:
+    from anchorqa.runtime.tables import Schema
 
 
 def shard_range(table: Path, shard: str | None) -> range:
@@ -18,7 +21,7 @@ def shard_range(table: Path, shard: str | None) -> range:
     return range(rows * (number - 1) // count, rows * number // count)
 
 
-def shard_rows(table: Path, schema: pa.Schema, shard: str | None) -> Iterator[Row]:
+def shard_rows(table: Path, schema: "Schema[R]", shard: str | None) -> Iterator[R]:
     return read_rows(table, schema, only=shard_range(table, shard))
 
 

@@ -10,7 +10,8 @@ import os
 import sys
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,26 +26,46 @@ log = logging.getLogger("anchorqa")
 def run(main: Callable[..., None]) -> None:
     """Call `main` with the command line.
 
-    `settings` is built from JSON as the dataclass that annotates it, and `threads` is capped by the
-    CPUs at hand. Any other parameter is a scalar, a list of scalars, `X | None`, or a dataclass as JSON.
+    `settings` is built from JSON as the class that annotates it, and `threads` is capped by the CPUs at hand.
+    Any other parameter is a scalar, a list of scalars, `X | None`, or a class with fields as JSON.
     """
-    hints = typing.get_type_hints(main)
-    parameters = inspect.signature(main).parameters
-    args = vars(_parser(main, hints).parse_args())
-    settings = json.loads(args["settings"])
+    start_logging(_parser(main).parse_args().log)
+    with reporting():
+        call(main, sys.argv[1:])
+
+
+def call(
+    main: Callable[..., None], arguments: Sequence[str], reads: Sequence[Path] = (), key: str | None = None
+) -> None:
+    """Call `main`, and record its cost. `reads` are inputs that `arguments` may not show."""
+    given = vars(_parser(main).parse_args(arguments))
+    settings = json.loads(given["settings"])
     spec = sys.modules[main.__module__].__spec__
     stage = spec.name if spec else main.__module__
-    begin_job(stage, settings, args["code"])
-    _start_logging(args["log"])
+    begin_job(stage, settings, given["code"], key)
     announce()  # a job may outlive its Snakemake
-    args["threads"] = min(args["threads"], available_cpus())
+    given["threads"] = min(given["threads"], available_cpus())
+    parameters = inspect.signature(main).parameters
     if "settings" in parameters:
-        args["settings"] = build(hints["settings"], settings)
-    given = {name: args[name] for name in parameters}
-    values = [item for value in given.values() for item in (value if isinstance(value, list) else [value])]
+        given["settings"] = build(typing.get_type_hints(main)["settings"], settings)
+    values = {name: given[name] for name in parameters}
+    with measuring(stage, [*reads, *_paths_among(values.values())], given["log"]):
+        main(**values)
+
+
+def _paths_among(values: Iterable[Any]) -> Iterator[Path]:
+    for value in values:
+        if isinstance(value, list):
+            yield from _paths_among(value)
+        elif isinstance(value, Path):
+            yield value
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """End the program if the block fails: with a message where the user can mend it, or else a traceback."""
     try:
-        with measuring(stage, (value for value in values if isinstance(value, Path)), args["log"]):
-            main(**given)
+        yield
     except Exception as error:
         _report(error)
         sys.exit(1)
@@ -55,10 +76,12 @@ def available_cpus() -> int:
 
 
 def build(kind: Any, value: Any) -> Any:
-    """Turn validated JSON into the dataclasses that `kind` describes."""
+    """Turn JSON into the settings or the dataclasses that `kind` describes."""
     if value is None:
         return None
     kind = _without_none(kind)
+    if hasattr(kind, "model_validate"):
+        return kind.model_validate(value)
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
         hints = typing.get_type_hints(kind)
         return kind(**{name: build(hints[name], item) for name, item in value.items()})
@@ -67,13 +90,18 @@ def build(kind: Any, value: Any) -> Any:
     return value
 
 
+def _has_fields(kind: Any) -> bool:
+    return hasattr(kind, "model_validate") or dataclasses.is_dataclass(kind) or typing.is_typeddict(kind)
+
+
 def _without_none(kind: Any) -> Any:
-    if isinstance(kind, types.UnionType):
+    if typing.get_origin(kind) in (types.UnionType, typing.Union):
         return next(option for option in typing.get_args(kind) if option is not types.NoneType)
     return kind
 
 
-def _parser(main: Callable[..., None], hints: dict[str, Any]) -> argparse.ArgumentParser:
+def _parser(main: Callable[..., None]) -> argparse.ArgumentParser:
+    hints = typing.get_type_hints(main)
     parser = argparse.ArgumentParser(description=sys.modules[main.__module__].__doc__, allow_abbrev=False)
     parser.add_argument("--settings", default="{}", help="the job's settings, as JSON")
     parser.add_argument("--code", default="", help="the code hash to record")
@@ -90,7 +118,7 @@ def _parser(main: Callable[..., None], hints: dict[str, Any]) -> argparse.Argume
         # Snakemake writes nothing for an input that a job lacks, so these flags may stand alone.
         if typing.get_origin(kind) is list:
             options |= {"type": typing.get_args(kind)[0], "nargs": "*"}
-        elif dataclasses.is_dataclass(kind):
+        elif _has_fields(kind):
             options["type"] = lambda text, kind=kind: build(kind, json.loads(text))
         elif kind is not hints[name]:
             options["nargs"] = "?"
@@ -98,7 +126,7 @@ def _parser(main: Callable[..., None], hints: dict[str, Any]) -> argparse.Argume
     return parser
 
 
-def _start_logging(file: Path | None) -> None:
+def start_logging(file: Path | None) -> None:
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.INFO)
     log.addHandler(terminal)

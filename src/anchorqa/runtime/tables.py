@@ -2,11 +2,13 @@
 
 import json
 import logging
+import types
+import typing
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,10 +19,41 @@ from anchorqa.runtime.provenance import provenance
 
 log = logging.getLogger(__name__)
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # of a table that is declared by its columns, and read in one place
+R = TypeVar("R")
+Float32 = Annotated[float, pa.float32()]
+
+_ARROW_TYPES = {str: pa.string(), int: pa.int32(), float: pa.float64(), bool: pa.bool_()}
+
+if TYPE_CHECKING:
+
+    class Schema(pa.Schema, Generic[R]):
+        """To mypy, a schema knows the type of its rows."""
 
 
-def declare(version: int, /, **columns: pa.DataType) -> pa.Schema:
+def declare_rows(version: int, row: type[R]) -> "Schema[R]":
+    """The schema of an artifact whose rows are the TypedDict `row`."""
+    return pa.schema(columns_of(row), metadata={"format_version": str(version)})
+
+
+def columns_of(row: Any) -> dict[str, pa.DataType]:
+    hints = typing.get_type_hints(row, include_extras=True)
+    return {name: _arrow_type(hint) for name, hint in hints.items()}
+
+
+def _arrow_type(hint: Any) -> pa.DataType:
+    origin = typing.get_origin(hint)
+    arguments = typing.get_args(hint)
+    if origin is Annotated:
+        return arguments[1]
+    if origin is list:
+        return pa.list_(_arrow_type(arguments[0]))
+    if origin in (typing.NotRequired, typing.Union, types.UnionType):  # any column may hold nulls
+        return _arrow_type(arguments[0])
+    return pa.struct(columns_of(hint)) if typing.is_typeddict(hint) else _ARROW_TYPES[hint]
+
+
+def declare(version: int, /, **columns: pa.DataType) -> "Schema[Row]":
     """The schema of an artifact. Raise `version` when a stored table would be read wrongly."""
     return pa.schema(columns, metadata={"format_version": str(version)})
 
@@ -50,26 +83,28 @@ def write_table(
 
 def write_rows(
     path: Path,
-    schema: pa.Schema,
-    rows: Iterable[Row],
+    schema: "Schema[R]",
+    rows: Iterable[R],
     counts: Mapping[str, float] | None = None,
     group_size: int = 10_000,
 ) -> None:
-    remaining = iter(rows)
     with table_writer(path, schema, counts) as writer:
-        while group := list(islice(remaining, group_size)):
+        for group in in_batches(rows, group_size):
             writer.write_table(pa.Table.from_pylist(group, schema))
 
 
 def open_table(path: Path, schema: pa.Schema) -> pq.ParquetFile:
     file = pq.ParquetFile(path)
-    found = int((file.metadata.metadata or {}).get(b"format_version", 0))
-    known = int(schema.metadata[b"format_version"])
-    if found > known:
-        raise UserError(
-            f"{path} has format version {found}, and this release reads {known}. Upgrade anchorqa."
-        )
+    stored = int((file.metadata.metadata or {}).get(b"format_version", 0))
+    check_version(path, stored, int(schema.metadata[b"format_version"]))
     return file
+
+
+def check_version(path: Path, stored: int, known: int) -> None:
+    if stored > known:
+        raise UserError(
+            f"{path} has format version {stored}, and this release reads {known}. Upgrade anchorqa."
+        )
 
 
 def read_table(path: Path, schema: pa.Schema, columns: list[str] | None = None) -> pa.Table:
@@ -77,15 +112,33 @@ def read_table(path: Path, schema: pa.Schema, columns: list[str] | None = None) 
 
 
 def read_rows(
-    path: Path, schema: pa.Schema, columns: list[str] | None = None, only: Iterable[int] | None = None
-) -> Iterator[Row]:
+    path: Path, schema: "Schema[R]", columns: list[str] | None = None, only: Iterable[int] | None = None
+) -> Iterator[R]:
     """Stream the rows of a table, or `only` those with the given numbers."""
-    wanted, first = None if only is None else set(only), 0
+    wanted = None if only is None else set(only)
+    first = 0
     for batch in open_table(path, schema).iter_batches(batch_size=256, columns=columns):
-        numbers = range(first, first := first + len(batch))
-        yield from (batch if wanted is None else batch.filter([row in wanted for row in numbers])).to_pylist()
+        numbers = range(first, first + len(batch))
+        first = numbers.stop
+        if wanted is not None:
+            batch = batch.filter([number in wanted for number in numbers])
+        yield from batch.to_pylist()
+
+
+def in_batches(items: Iterable[R], size: int) -> Iterator[list[R]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 def read_record(path: Path) -> dict[str, Any]:
     """The provenance and counts stored with a table."""
     return json.loads(pq.read_metadata(path).metadata[b"anchorqa"])
+
+
+def provenance_of(artifact: Path) -> dict[str, Any]:
+    """What a table, an index, a checkpoint or a fetched model records of the job that made it."""
+    if artifact.suffix == ".parquet" and artifact.is_file():
+        return read_record(artifact)
+    records = (artifact / name for name in ("training.json", "anchorqa.json", "origin.json"))
+    return next((json.loads(path.read_bytes())["provenance"] for path in records if path.is_file()), {})

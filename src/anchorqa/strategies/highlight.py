@@ -1,7 +1,6 @@
 """Highlighting (Sun et al. 2018): finds the question's and the option's key words in each document."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,15 +8,15 @@ import pyarrow as pa
 import spacy
 from spacy.language import Language
 
+from anchorqa.contexts.schema import CONTEXTS, Context
 from anchorqa.questions.schema import QUESTIONS
-from anchorqa.reader.encode import document, texts_of
+from anchorqa.reader.sequences import Highlighted, document, texts_of
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.stage import run
-from anchorqa.runtime.tables import Row, open_table, read_rows, write_rows
+from anchorqa.runtime.tables import in_batches, open_table, read_rows, write_rows
 
 # Penn Treebank tags of nouns, verbs, adjectives, adverbs, numbers and foreign words.
 CONTENT_TAGS = ("NN", "VB", "JJ", "RB", "CD", "FW")
-# For each option, for each piece of its document: start, end, start, end, … of the key words.
 HIGHLIGHTS = pa.field("highlights", pa.list_(pa.list_(pa.list_(pa.int32()))))
 _CHUNK = 500
 
@@ -39,21 +38,21 @@ def content_words(nlp: Language, texts: Iterable[str]) -> dict[str, list[Word]]:
     }
 
 
-def highlights(row: Row, words: dict[str, list[Word]]) -> list[list[list[int]]]:
+def highlights(row: Context, words: dict[str, list[Word]]) -> list[list[list[int]]]:
     asked = {word.lower for word in words[row["question"]] if not word.is_stop}
     spans = []
     for index, option in enumerate(row["options"]):
         keys = asked | {word.lower for word in words[option]}
-        found = (
+        by_piece = (
             [word for word in words[piece["text"]] if word.lower in keys] for piece in document(row, index)
         )
-        spans.append([[edge for word in hits for edge in (word.start, word.end)] for hits in found])
+        spans.append([[edge for word in hits for edge in (word.start, word.end)] for hits in by_piece])
     return spans
 
 
-def highlighted(nlp: Language, rows: list[Row]) -> list[Row]:
+def highlighted(nlp: Language, rows: list[Context]) -> list[Highlighted]:
     words = content_words(nlp, (text for row in rows for text in texts_of(row)))
-    return [row | {"highlights": highlights(row, words)} for row in rows]
+    return [{**row, "highlights": highlights(row, words)} for row in rows]
 
 
 def main(contexts: Path, spacy_model: Path, output: Path) -> None:
@@ -61,9 +60,8 @@ def main(contexts: Path, spacy_model: Path, output: Path) -> None:
     table = open_table(contexts, QUESTIONS)
     progress = Progress(f"Highlighting {contexts}", "questions", table.metadata.num_rows)
 
-    def rows() -> Iterator[Row]:
-        remaining = read_rows(contexts, QUESTIONS)
-        while chunk := list(islice(remaining, _CHUNK)):
+    def rows() -> Iterator[Highlighted]:
+        for chunk in in_batches(read_rows(contexts, CONTEXTS), _CHUNK):
             yield from highlighted(nlp, chunk)
             progress.advance(len(chunk))
 

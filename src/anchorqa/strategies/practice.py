@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import spacy
 
-from anchorqa.questions.schema import QUESTIONS
+from anchorqa.questions.schema import QUESTIONS, Question
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import Row, read_table, write_rows
@@ -88,14 +89,15 @@ def main(settings: Settings, questions: Path, output: Path) -> None:
     passages = read_table(questions, QUESTIONS, ["passage"])["passage"].drop_null().unique().to_pylist()
     nlp = spacy.blank("en")
     nlp.add_pipe("sentencizer")
-    rng, counts = random.Random(settings.seed), Counter[str]()
+    rng = random.Random(settings.seed)
+    counts: Counter[str] = Counter()
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[Question]:
         for doc in nlp.pipe(passages):
             sentences = [[token.text for token in sentence if not token.is_space] for sentence in doc.sents]
             for row in practice_questions(sentences, rng, counts):
                 counts["questions"] += 1
-                yield row | {"id": f"practice-{counts['questions']}", "passage": doc.text}
+                yield cast(Question, row | {"id": f"practice-{counts['questions']}", "passage": doc.text})
         if not counts["questions"]:
             raise UserError(f"{questions} has no passage to make questions from. Turn self_assessment off.")
 

@@ -3,19 +3,12 @@
 import hashlib
 import heapq
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import Row, read_rows, write_rows
+from anchorqa.wikipedia.settings import HeldOut
 from anchorqa.wikipedia.shards import HELD_OUT, PAGES
-
-
-@dataclass(frozen=True)
-class Settings:
-    share: float
-    max_pages: int
-    sources: list[int]
 
 
 def draw(title: str) -> float:
@@ -23,14 +16,14 @@ def draw(title: str) -> float:
     return int.from_bytes(hashlib.blake2b(title.encode(), digest_size=6).digest()) / 2**48
 
 
-def choose(pages: Iterable[Row], settings: Settings) -> list[Row]:
+def choose(pages: Iterable[Row], settings: HeldOut) -> list[Row]:
     eligible = (page for page in pages if page["kind"] == "article" and page["source"] in settings.sources)
     lowest = heapq.nsmallest(settings.max_pages, eligible, key=lambda page: draw(page["title"]))
     chosen = [page for page in lowest if draw(page["title"]) < settings.share]
     return sorted(chosen, key=lambda page: page["page"])
 
 
-def main(settings: Settings, pages: Path, output: Path) -> None:
+def main(settings: HeldOut, pages: Path, output: Path) -> None:
     chosen = choose(read_rows(pages, PAGES, ["page", "title", "source", "kind"]), settings)
     write_rows(output, HELD_OUT, chosen, {"rows": len(chosen)})
 

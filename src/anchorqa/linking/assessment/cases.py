@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 
 from anchorqa.linking.assessment.marked import Marked
-from anchorqa.linking.linker import Link, Linker, Weights
+from anchorqa.linking.linker import Link, Linker
+from anchorqa.linking.settings import Weights
 
-SIGNALS = [field.name for field in fields(Weights)]
+SIGNALS = list(Weights.model_fields)
 BATCH_TEXTS = 5000
 
 Case = tuple[str, str | None, list[Link]]

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from anchorqa.evaluation.intervals import wilson
 from anchorqa.linking.assessment.cases import collect
 from anchorqa.linking.assessment.marked import Marked, read_marked
-from anchorqa.linking.linker import Linker, Settings, Tables
+from anchorqa.linking.linker import Linker, Tables
 from anchorqa.linking.outside import articles_among
+from anchorqa.linking.settings import CandidateRanking
 from anchorqa.runtime.files import write_json
+from anchorqa.runtime.intervals import wilson
 from anchorqa.runtime.stage import run
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ def end_to_end(linker: Linker, texts: Sequence[Marked], articles: set[str]) -> d
     return {"recall": rate(recalled), "precision": rate(right), "precision_on_marked": rate(right_if_marked)}
 
 
-def main(settings: Settings, marked: Path, abstracts: Path, tables: list[Path], output: Path) -> None:
+def main(settings: CandidateRanking, marked: Path, abstracts: Path, tables: list[Path], output: Path) -> None:
     linker = Linker(settings, Tables(*tables))
     texts = list(read_marked(marked))
     titles = [title for text in texts for title in text.titles]

@@ -2,19 +2,19 @@
 
 import hashlib
 import logging
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from anchorqa.evaluation.intervals import paired_interval
 from anchorqa.linking.assessment.cases import SIGNALS, Cases, collect
 from anchorqa.linking.assessment.fit import fit_floor, fit_weights
 from anchorqa.linking.assessment.marked import read_marked
-from anchorqa.linking.linker import Linker, Settings, Tables
+from anchorqa.linking.linker import Linker, Tables
+from anchorqa.linking.settings import CandidateRanking
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import write_json
+from anchorqa.runtime.intervals import paired_interval
 from anchorqa.runtime.stage import run
 
 log = logging.getLogger(__name__)
@@ -82,7 +82,7 @@ def row(name: str, cases: Cases, weights: np.ndarray, floor: float, previous: np
     }
 
 
-def evaluate(to_fit: Cases, to_test: Cases, settings: Settings) -> Report:
+def evaluate(to_fit: Cases, to_test: Cases, settings: CandidateRanking) -> Report:
     rows = []
     previous = np.eye(len(SIGNALS))[0]
     for count, signal in enumerate(SIGNALS, 1):
@@ -91,7 +91,8 @@ def evaluate(to_fit: Cases, to_test: Cases, settings: Settings) -> Report:
         rows.append(row(name, to_test, weights, fit_floor(to_fit, weights), previous))
         previous = weights
     fitted = {key: rows[-1][key] for key in ("weights", "floor")}
-    rows.append(row("as configured", to_test, np.array(astuple(settings.weights)), settings.floor, previous))
+    configured = np.array([getattr(settings.weights, signal) for signal in SIGNALS])
+    rows.append(row("as configured", to_test, configured, settings.floor, previous))
     return {"fitted": fitted, "fitted_on": _sizes(to_fit), "evaluated_on": _sizes(to_test), "rows": rows}
 
 
@@ -104,7 +105,7 @@ def _sizes(cases: Cases) -> Report:
     }
 
 
-def main(settings: Settings, marked: Path, tables: list[Path], output: Path) -> None:
+def main(settings: CandidateRanking, marked: Path, tables: list[Path], output: Path) -> None:
     linker = Linker(settings, Tables(*tables))
     to_fit, to_test = halves(Cases.of(list(collect(linker, list(read_marked(marked))))))
     if not (to_fit.ambiguous & to_fit.solvable).any() or not to_test.marked.any():

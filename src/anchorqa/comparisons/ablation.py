@@ -1,0 +1,127 @@
+"""What each part of the evidence adds: dev accuracy row by row, each with a paired interval."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from anchorqa.comparisons.render import NAMES, Table
+from anchorqa.evaluation.scoring import keyed_credits
+from anchorqa.runtime.intervals import paired_interval
+from anchorqa.runtime.stage import run
+
+Record = dict[str, Any]
+ALL = "All"
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    against: str | None
+    predictions: dict[str, list[str]]  # by data set, a file for each seed
+    recall: dict[str, str]  # by data set, where it has gold facts
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str
+    is_trained: bool
+    datasets: list[str]
+    questions: dict[str, str]
+    corpora: dict[str, list[str]]
+    rows: list[Row]
+    untrained: list[str] = field(default_factory=list)  # data sets with nothing to train on
+
+
+def measure(settings: Settings) -> dict[str, dict[str, np.ndarray]]:
+    """Credits of seeds by questions, for each row and data set."""
+    earned = {}
+    for row in settings.rows:
+        tables = {
+            dataset: keyed_credits(
+                Path(settings.questions[dataset]), list(map(Path, row.predictions[dataset]))
+            )
+            for dataset in settings.datasets
+        }
+        if len(tables) > 1:
+            # Where the reader does not train, its one run stands for every seed.
+            seeds = max(map(len, tables.values()))
+            tables[ALL] = np.hstack(
+                [np.broadcast_to(table, (seeds, table.shape[1])) for table in tables.values()]
+            )
+        earned[row.label] = tables
+    return earned
+
+
+def _record(row: Row, dataset: str, earned: dict[str, dict[str, np.ndarray]]) -> Record:
+    credits = earned[row.label][dataset]
+    record = {
+        "row": row.label,
+        "dataset": dataset,
+        "questions": credits.shape[1],
+        "accuracy": float(credits.mean()),
+    }
+    if row.against:
+        gain = paired_interval(credits - earned[row.against][dataset])
+        record |= {"against": row.against, "gain": gain.mean, "low": gain.low, "high": gain.high}
+    if dataset in row.recall:
+        by_depth = json.loads(Path(row.recall[dataset]).read_bytes())["at"]
+        record |= {f"recall_at_{depth}": entry["recall"] for depth, entry in by_depth.items()}
+    return record
+
+
+def _gain(record: Record) -> str:
+    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * record[key] for key in ("gain", "low", "high")))
+
+
+def _recall(record: Record) -> str:
+    return " / ".join(f"{100 * value:.1f}" for key, value in record.items() if key.startswith("recall"))
+
+
+def ablation(settings: Settings) -> Table:
+    earned = measure(settings)
+    datasets = list(earned[settings.rows[0].label])
+    names = [NAMES.get(dataset, dataset) for dataset in datasets]
+    with_facts = [
+        index for index, name in enumerate(datasets) if any(name in row.recall for row in settings.rows)
+    ]
+    accuracies = [
+        ["Evidence", *names, *(f"Gold facts at 1 / 5 / 10, {names[index]}" for index in with_facts)]
+    ]
+    gains = [["Gain", "Over", *names]]
+    records = []
+    for row in settings.rows:
+        cells = [_record(row, dataset, earned) for dataset in datasets]
+        records += cells
+        figures = [f"{100 * record['accuracy']:.1f}" for record in cells]
+        accuracies.append([row.label, *figures, *(_recall(cells[index]) for index in with_facts)])
+        if row.against:
+            gains.append([row.label, row.against, *map(_gain, cells)])
+    seeds = max(map(len, earned[settings.rows[0].label].values()))
+    corpora = (
+        f"{NAMES.get(name, name)}: {', '.join(searched) or 'none'}"
+        for name, searched in settings.corpora.items()
+    )
+    notes = [
+        f"Reader: {settings.model}, {training_note(settings)}.",
+        f"A gain has its paired 95% interval over {f'{seeds} seeds and ' * (seeds > 1)}questions.",
+        f"Corpora, in some row or other: {'; '.join(corpora)}.",
+    ]
+    return Table("Dev accuracy in percent.", [accuracies, gains], notes, records)
+
+
+def training_note(settings: Settings) -> str:
+    if not settings.is_trained:
+        return "with no training on these contexts"
+    lacking = ", ".join(NAMES.get(name, name) for name in settings.untrained)
+    return "trained on each row's own contexts" + (lacking and f", except for {lacking} (no train split)")
+
+
+def main(settings: Settings, output: Path) -> None:
+    ablation(settings).write(output)
+
+
+if __name__ == "__main__":
+    run(main)

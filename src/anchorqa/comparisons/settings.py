@@ -1,0 +1,47 @@
+"""The `experiments` and `ablations` sections."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from anchorqa.runtime.settings import Name, Refers, Section
+
+
+class ExperimentRow(Section):
+    dataset: Annotated[Name, Refers("datasets")]
+    ensemble: Annotated[Name | None, Refers("ensembles")] = None
+
+
+class Experiment(Section):
+    """The paper's Tables 1 and 3. Each column is a reader, and is compared with the one before it."""
+
+    rows: Annotated[list[ExperimentRow], Field(min_length=1)]
+    plain: Annotated[Name, Refers("readers")]
+    linking: Annotated[Name, Refers("readers")]
+    pooled: Annotated[Name, Refers("readers")]
+    seeds: PositiveInt = 3
+
+
+class AblationRow(Section):
+    label: Annotated[str, Field(min_length=1)]
+    evidence: Annotated[Name, Refers("evidence")]
+    against: str | None = None
+
+
+class Ablation(Section):
+    """One reader with each row's evidence. A row is compared with the one above, or the one it names."""
+
+    reader: Annotated[Name, Refers("readers")]
+    datasets: Annotated[list[Name], Field(min_length=1), Refers("datasets")]
+    rows: Annotated[list[AblationRow], Field(min_length=2)]
+    seeds: PositiveInt = 1
+
+    @model_validator(mode="after")
+    def _labels_are_sound(self) -> Self:
+        labels = [row.label for row in self.rows]
+        if len(set(labels)) < len(labels):
+            raise ValueError("two rows have one label. Make them distinct")
+        for row in self.rows:
+            if row.against not in (None, *labels):
+                raise ValueError(f"no row has the label '{row.against}'. Correct 'against'")
+        return self

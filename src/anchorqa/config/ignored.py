@@ -1,0 +1,83 @@
+"""Finds the settings that a user gave and that have no effect."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from anchorqa.config.layers import Layer
+from anchorqa.config.schema import Config
+from anchorqa.contexts.settings import Abstracts, Evidence
+from anchorqa.reader.settings import ModelSettings, Reader, SecondStage
+from anchorqa.runtime.settings import OwnArguments
+
+Unused = Iterator[tuple[Iterable[str], str]]  # keys, and the reason why they do nothing
+
+
+def ignored_settings(layers: Sequence[Layer], config: Config) -> Iterator[str]:
+    """A warning for each, but none for what is only inherited. The first layer is the defaults."""
+    for name, reader in config.readers.items():
+        yield from _warnings(layers, "readers", name, _unused_by_reader(reader))
+        if reader.kind == "bm25" and (beyond := _beyond_bm25(config.evidence[reader.evidence])):
+            yield (
+                f"readers.{name} has 'kind: bm25', which searches whole corpora by BM25 alone. It ignores "
+                f"{', '.join(beyond)} of evidence.{reader.evidence}. Give it an evidence without them."
+            )
+    for name, evidence in config.evidence.items():
+        yield from _warnings(layers, "evidence", name, _unused_by_evidence(evidence))
+
+
+def _unused_by_reader(reader: Reader) -> Unused:
+    by_kind = f"with 'kind: {reader.kind}'"
+    if not reader.is_own:
+        yield OwnArguments.model_fields, by_kind
+    if not reader.has_model:
+        yield ModelSettings.model_fields.keys() - {"kind"}, by_kind
+    elif not reader.epochs and not reader.first_stage:
+        yield SecondStage.model_fields, "on a reader that does not train"
+    if reader.kind == "bm25":
+        yield ["shards"], by_kind
+    if reader.kind == "prompted":
+        yield ["order"], by_kind
+
+
+def _unused_by_evidence(evidence: Evidence) -> Unused:
+    if not evidence.linker:
+        yield Abstracts.model_fields, "without a 'linker'"
+    if not evidence.k:
+        yield ["dense", "rerank", "retrievers", "linked_articles", "extra_corpora"], "with 'k: 0'"
+
+
+def _beyond_bm25(evidence: Evidence) -> list[str]:
+    steps = {
+        "dense": evidence.dense,
+        "rerank": evidence.rerank,
+        "linked_articles": evidence.linked_articles,
+        "retrievers": evidence.retrievers,
+        "sources": evidence.sources,
+    }
+    return [key for key, value in steps.items() if value]
+
+
+def _warnings(layers: Sequence[Layer], section: str, name: str, unused: Unused) -> Iterator[str]:
+    origins = _given(layers, section, name)
+    for keys, reason in unused:
+        for key in sorted(origins.keys() & keys):
+            yield f"{origins[key]}: {section}.{name}.{key} has no effect {reason}. Remove it."
+
+
+def _given(layers: Sequence[Layer], section: str, name: str) -> dict[str, str]:
+    """The file that gives each key of an entry. A key that turns something off asks for no effect."""
+    defaults, *overlays = (_entry(layer, section, name) for layer in layers)
+    origins: dict[str, str] = {}
+    for layer, entry in zip(layers[1:], overlays, strict=True):
+        for key, value in entry.items():
+            origins.pop(key, None)
+            is_off = value in (None, False, []) or (value == {} and key in OwnArguments.model_fields)
+            if not is_off and value != defaults.get(key):
+                origins[key] = layer.origin
+    return origins
+
+
+def _entry(layer: Layer, section: str, name: str) -> Mapping[str, Any]:
+    entries = layer.content.get(section)
+    entry = entries.get(name) if isinstance(entries, Mapping) else None
+    return entry if isinstance(entry, Mapping) else {}

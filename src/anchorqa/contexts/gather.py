@@ -1,0 +1,133 @@
+"""Gathers each option's evidence from the sources of an evidence: sentences, abstracts, or a user's own."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, NotRequired, Protocol, TypedDict
+
+from anchorqa.contexts.schema import CONTEXTS, Context, Piece
+from anchorqa.linking.schema import LinkRow, Links, read_links
+from anchorqa.questions.schema import QUESTIONS, Question, without_answer
+from anchorqa.retrieval.fusion import Ranking, read_rankings
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.stage import run
+from anchorqa.runtime.steps import Step, load_step, name_of, one_each
+from anchorqa.runtime.tables import in_batches, read_rows, write_rows
+
+BATCH = 2000  # questions
+
+
+class Findings(NamedTuple):
+    """A question, and what retrieval and linking found for it."""
+
+    question: Question
+    rankings: list[Ranking]  # for each option, its (corpus, sentence) pairs, best first
+    links: Sequence[LinkRow]
+
+
+class Text(TypedDict):
+    text: str
+    source: NotRequired[str]  # where it comes from
+
+
+class Source(Protocol):
+    def gather(self, batch: Sequence[Findings]) -> Iterable[Sequence[Sequence[Text]]]:
+        """For each question, and for each of its options, the texts to show, best first."""
+
+
+class SourceStep(Step):
+    piece_kind: str  # the `kind` and the `share` of its pieces
+    share: float | None
+
+
+class Gathering(TypedDict):
+    corpora: list[str]  # the name of each list of hits
+    k: int
+    sources: list[SourceStep]
+
+
+class LoadedSources:
+    """The sources of one evidence, loaded."""
+
+    def __init__(self, gathering: Gathering, threads: int = 1, locate: Callable[[str], Path] = Path):
+        self.counts: Counter[str] = Counter()
+        offered = {"threads": threads, "counts": self.counts}
+        self._steps = gathering["sources"]
+        self._sources: list[Source] = [load_step(step, "gather", offered, locate) for step in self._steps]
+
+    def contexts(
+        self, questions: Iterable[Question], rankings: Iterator[Ranking], links: Links
+    ) -> Iterator[Context]:
+        """The questions with their evidence. `rankings` has one for each option of each."""
+        for rows in in_batches(questions, BATCH):
+            batch = [
+                Findings(
+                    without_answer(row), [next(rankings) for _ in row["options"]], links.get(row["id"], [])
+                )
+                for row in rows
+            ]
+            by_source = [
+                _pieces(source, step, batch) for source, step in zip(self._sources, self._steps, strict=True)
+            ]
+            for number, row in enumerate(rows):
+                evidence = [
+                    [piece for pieces in by_source for piece in pieces[number][option]]
+                    for option in range(len(row["options"]))
+                ]
+                self._count(evidence)
+                yield {**row, "evidence": evidence}
+
+    def _count(self, evidence: list[list[Piece]]) -> None:
+        for pieces in evidence:
+            self.counts.update(map(_origin, pieces) if pieces else ["options without evidence"])
+
+
+def _pieces(source: Source, step: SourceStep, batch: Sequence[Findings]) -> list[list[list[Piece]]]:
+    """What a source returns, checked: by question, by option."""
+    name = name_of(source)
+    returned = one_each(source.gather(batch), len(batch), name, "questions")
+    pieces = []
+    for findings, options in zip(batch, returned, strict=True):
+        place = f"{name}, question {findings.question['id']}"
+        texts_by_option = one_each(options, len(findings.rankings), place, "options")
+        pieces.append([_checked(texts, step, place) for texts in texts_by_option])
+    return pieces
+
+
+def _checked(texts: Any, step: SourceStep, place: str) -> list[Piece]:
+    if not isinstance(texts, list | tuple) or not all(map(_is_text, texts)):
+        raise UserError(
+            f'{place}: expected a list of {{"text": …, "source": …}} for each option, and got {texts!r:.60}.'
+        )
+    kind = step["piece_kind"]
+    return [
+        {"kind": kind, "source": str(text.get("source", kind)), "text": text["text"], "share": step["share"]}
+        for text in texts
+    ]
+
+
+def _is_text(item: Any) -> bool:
+    return isinstance(item, Mapping) and isinstance(item.get("text"), str)
+
+
+def _origin(piece: Piece) -> str:
+    return f"sentences from {piece['source']}" if piece["kind"] == "sentence" else f"{piece['kind']}s"
+
+
+def main(
+    gathering: Gathering,
+    questions: Path,
+    hits: list[Path],
+    output: Path,
+    threads: int,
+    links: Path | None = None,
+    reranked: Path | None = None,
+) -> None:
+    sources = LoadedSources(gathering, threads)
+    rankings = read_rankings(gathering["corpora"], hits, reranked, gathering["k"])
+    rows = sources.contexts(read_rows(questions, QUESTIONS), rankings, read_links(links) if links else {})
+    write_rows(output, CONTEXTS, rows, sources.counts, group_size=500)
+
+
+if __name__ == "__main__":
+    run(main)

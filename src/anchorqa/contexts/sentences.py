@@ -1,0 +1,14 @@
+"""The source that shows each option the sentences that were retrieved for it."""
+
+from collections.abc import Iterator, Sequence
+
+from anchorqa.contexts.gather import Findings, Text
+
+
+class RetrievedSentences:
+    def gather(self, batch: Sequence[Findings]) -> Iterator[list[list[Text]]]:
+        for findings in batch:
+            yield [
+                [{"source": corpus, "text": text} for corpus, text in ranking]
+                for ranking in findings.rankings
+            ]

@@ -1,0 +1,33 @@
+"""The `ensembles` section."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveFloat
+
+from anchorqa.reader.settings import Drop, Order
+from anchorqa.runtime.settings import Name, Refers, Section
+
+
+class Overrides(Section):
+    """Settings of a reader that a member may give otherwise."""
+
+    order: Order | None = None
+    train_on: Annotated[list[Name] | None, Refers("datasets")] = None
+    drop: Annotated[Drop | None, Refers("datasets")] = None
+
+
+class Member(Overrides):
+    """`count` runs of a reader, with seeds that count up."""
+
+    reader: Annotated[Name, Refers("readers")]
+    weight: PositiveFloat = 1.0
+    count: Annotated[int, Field(ge=1, le=1000)] = 1
+    seed: NonNegativeInt | None = None
+
+
+class Ensemble(Section):
+    dataset: Annotated[Name, Refers("datasets")]
+    members: Annotated[list[Member], Field(min_length=1)]
+    collapsed: Literal["exclude", "include"] = "exclude"
+    calibrate: bool | Literal["auto"] = "auto"
+    borrow: Annotated[Name | None, Refers("ensembles")] = None

@@ -1,0 +1,88 @@
+"""Runs a retriever over a split: BM25, a dense one, or a user's."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from anchorqa.linking.schema import Links, read_links
+from anchorqa.questions.schema import QUESTIONS, Question, without_answer
+from anchorqa.retrieval.schema import HITS, HitRow, Ranked
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.stage import run
+from anchorqa.runtime.steps import Step, as_numbers, load_step, name_of, one_each
+from anchorqa.runtime.tables import read_rows, write_rows
+
+
+class Retriever(Protocol):
+    def retrieve(self, questions: Sequence[Question], links: Links) -> Iterable[Sequence[Ranked]]:
+        """For each question, and for each of its options, `sentences` with their `scores`, best first.
+
+        `links` holds each question's links under its id. It is empty unless the search asks for links.
+        """
+
+
+class SearchStep(Step):
+    """A retriever on one corpus."""
+
+    depth: int  # the most sentences for an option
+    within_links: bool
+    sentences: str | None  # the corpus's table
+
+
+def load_retriever(
+    search: SearchStep, java: Path | None, threads: int, locate: Callable[[str], Path] = Path
+) -> Retriever:
+    offered: dict[str, Any] = {"depth": search["depth"], "java": java, "threads": threads}
+    if search["sentences"]:
+        offered["sentences"] = locate(search["sentences"])
+    return load_step(search, "retrieve", offered, locate)
+
+
+def retrieve(
+    retriever: Retriever, search: SearchStep, questions: Sequence[Question], links: Links
+) -> Iterator[HitRow]:
+    """A checked row of hits for each option of each question."""
+    name = name_of(retriever)
+    given_links = {row["id"]: links.get(row["id"], []) for row in questions} if search["within_links"] else {}
+    returned = retriever.retrieve([without_answer(row) for row in questions], given_links)
+    for row, options in zip(questions, one_each(returned, len(questions), name, "questions"), strict=True):
+        place = f"{name}, question {row['id']}"
+        for label, ranked in zip(
+            row["labels"], one_each(options, len(row["labels"]), place, "options"), strict=True
+        ):
+            sentences, scores = _checked(ranked, f"{place}, option {label}")
+            numbers = ranked.get("rows")
+            yield {
+                "id": row["id"],
+                "option": label,
+                "rows": None if numbers is None else list(numbers[: search["depth"]]),
+                "scores": scores[: search["depth"]],
+                "sentences": sentences[: search["depth"]],
+            }
+
+
+def _checked(ranked: Any, place: str) -> tuple[list[str], list[float]]:
+    sentences = ranked.get("sentences") if isinstance(ranked, Mapping) else None
+    if not isinstance(sentences, list | tuple) or not all(isinstance(text, str) for text in sentences):
+        raise UserError(
+            f'{place}: expected {{"sentences": [texts], "scores": [numbers]}}, and got {ranked!r:.60}.'
+        )
+    return list(sentences), as_numbers(ranked.get("scores"), len(sentences), place, "sentences")
+
+
+def main(
+    search: SearchStep,
+    questions: Path,
+    output: Path,
+    threads: int,
+    links: Path | None = None,
+    java: Path | None = None,
+) -> None:
+    retriever = load_retriever(search, java, threads)
+    asked = list(read_rows(questions, QUESTIONS))
+    rows = retrieve(retriever, search, asked, read_links(links) if links else {})
+    write_rows(output, HITS, rows, getattr(retriever, "counts", None), group_size=2000)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,111 @@
+"""Digests of what files hold, whoever wrote them and whenever.
+
+The digest of an artifact leaves out its provenance, and how its rows are divided into groups or shards.
+"""
+
+import hashlib
+import json
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from anchorqa.runtime.errors import UserError
+
+STORE = ".finished"  # under results/
+_SNAKEMAKES_OWN = ".snakemake_timestamp"
+
+
+def text_digest(value: Any) -> str:
+    """The digest of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def content_digest(paths: Sequence[Path], is_artifact: bool = True) -> str:
+    """Of a file, a folder, or the rows of several shards. A user's file counts byte by byte."""
+    path = paths[0]
+    if path.is_dir():
+        names = {str(file.relative_to(path)): content_digest([file], is_artifact) for file in _files_in(path)}
+        return text_digest(names)
+    try:
+        if is_artifact and path.suffix == ".parquet":
+            return _rows_digest(paths)
+        if is_artifact and path.suffix == ".json":
+            content = json.loads(path.read_bytes())
+            return text_digest(content | {"provenance": None} if isinstance(content, dict) else content)
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+    except (OSError, ValueError, pa.ArrowException) as error:
+        advice = "Delete it and run again." if is_artifact else "Mend it, or name another."
+        raise UserError(f"{', '.join(map(str, paths))} cannot be read: {error}. {advice}") from None
+
+
+def remembered_digest(paths: Sequence[Path], results: Path = Path("results")) -> str:
+    """`content_digest`, which is computed again only when a file's size, date or inode has changed."""
+    is_artifact = paths[0].is_relative_to(results)
+    states = (file.stat() for path in paths for file in _files_in(path))
+    state = text_digest([[status.st_ino, status.st_size, status.st_mtime_ns] for status in states])
+    names = [os.path.relpath(path, results) for path in paths]
+    note = results / STORE / "digests" / text_digest(names)
+    with suppress(OSError, ValueError):
+        noted_state, digest, _ = note.read_text().split("\n")
+        if noted_state == state:
+            return digest
+    digest = content_digest(paths, is_artifact)
+    with suppress(OSError):  # as in a colleague's folder
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(f"{state}\n{digest}\n")
+    return digest
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return sorted(file for file in path.rglob("*") if file.is_file() and file.name != _SNAKEMAKES_OWN)
+
+
+def _rows_digest(tables: Sequence[Path]) -> str:
+    """Each kind of value in each column has a running hash of its own, so the batches' sizes do not count."""
+    hashes: dict[str, Any] = defaultdict(hashlib.sha256)
+    for table in tables:
+        batches = pq.ParquetFile(table, pre_buffer=False).iter_batches(batch_size=2048, use_threads=False)
+        for batch in batches:
+            for name, column in zip(batch.schema.names, batch.columns, strict=True):
+                _add_values(hashes, name, column)
+    return text_digest({name: running.hexdigest() for name, running in hashes.items()})
+
+
+def _add_values(hashes: dict[str, Any], name: str, values: pa.Array) -> None:
+    if not len(values):
+        return
+    hashes[f"{name} nulls"].update(_as_bytes(values.is_null()))
+    present = values.drop_null()
+    if not len(present):
+        return
+    if pa.types.is_struct(present.type):
+        for field, child in zip(present.type, present.flatten(), strict=True):
+            _add_values(hashes, f"{name}.{field.name}", child)
+    elif pa.types.is_nested(present.type):
+        hashes[f"{name} lengths"].update(_as_bytes(pc.list_value_length(present)))
+        _add_values(hashes, f"{name}[]", present.flatten())
+    elif pa.types.is_primitive(present.type):
+        hashes[f"{name} {present.type}"].update(_as_bytes(present))
+    else:
+        texts = present.cast(pa.large_binary())
+        hashes[f"{name} lengths"].update(_as_bytes(pc.binary_length(texts)))
+        _, offsets, characters = texts.buffers()
+        starts = memoryview(offsets).cast("q")
+        hashes[f"{name} text"].update(characters[starts[texts.offset] : starts[texts.offset + len(texts)]])
+
+
+def _as_bytes(values: pa.Array) -> pa.Buffer:
+    """The bytes of numbers or booleans, of which none is null."""
+    numbers = values.cast(pa.int8()) if pa.types.is_boolean(values.type) else values
+    width = numbers.type.byte_width
+    return numbers.buffers()[1].slice(numbers.offset * width, len(numbers) * width)

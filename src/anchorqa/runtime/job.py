@@ -1,0 +1,73 @@
+"""Runs one job of the workflow: reuses finished work if there is some, and else starts the stage.
+
+    python -m anchorqa.runtime.job STAGE --reads INPUTS --writes OUTPUTS -- ARGUMENTS OF THE STAGE
+
+The stage is imported only if it must run, so a job whose work is finished takes about a second.
+"""
+
+import argparse
+import json
+import logging
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from anchorqa.runtime import protection
+from anchorqa.runtime.digests import text_digest
+from anchorqa.runtime.provenance import begin_job
+from anchorqa.runtime.stage import call, reporting, start_logging
+from anchorqa.runtime.store import Work
+
+log = logging.getLogger("anchorqa")
+
+REUSED = "Reused finished work"
+
+
+@dataclass(frozen=True)
+class Job:
+    stage: str
+    arguments: list[str]
+    settings: dict[str, Any]
+    code: str
+    log: Path | None
+    work: Work
+
+    @classmethod
+    def parse(cls, words: Sequence[str]) -> "Job":
+        """`words` follow the module's name on the command line."""
+        end = words.index("--")
+        arguments = list(words[end + 1 :])
+        parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+        parser.add_argument("stage")
+        parser.add_argument("--reads", type=Path, nargs="*", default=[])
+        parser.add_argument("--writes", type=Path, nargs="+", required=True)
+        parser.add_argument("--wiring", default="", help="a digest of the rule's command")
+        parser.add_argument("--settings", type=json.loads, default={})
+        parser.add_argument("--code", default="")
+        parser.add_argument("--log", type=Path)
+        given, _ = parser.parse_known_args([*words[:end], *arguments])
+        # Which share of the work a job has is told by its output's name.
+        settings = given.settings | {"shard": None, "shards": None}
+        task = text_digest([given.stage, given.wiring, given.code, settings])[:16]
+        work = Work(task, given.reads, given.writes)
+        return cls(given.stage, arguments, given.settings, given.code, given.log, work)
+
+
+def main(words: Sequence[str]) -> None:
+    job = Job.parse(words)
+    start_logging(job.log)
+    with reporting():
+        begin_job(job.stage, job.settings, job.code, job.work.key)
+        if job.work.restore():
+            log.info("%s: %s", REUSED, job.work.writes[0])
+            return
+        protection.refuse_if_held(job.work.writes[0])
+        call(import_module(job.stage).main, job.arguments, job.work.reads, job.work.key)
+        job.work.save()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,49 @@
+"""Holds on to long-trained checkpoints while a run finds out whether it would train them again.
+
+Snakemake deletes a job's outputs before it starts the job, and only the job can tell whether its
+work is finished.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from anchorqa.runtime.digests import STORE
+from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.files import atomic, remove, write_text
+from anchorqa.runtime.store import RESULTS, link
+
+HELD = RESULTS / STORE / "held"
+
+
+def hold(checkpoint: Path, refusal: str) -> None:
+    """Keep a copy, and make a job that would train the checkpoint again fail with `refusal`."""
+    if checkpoint.exists():
+        with atomic(HELD / checkpoint.name) as copy:
+            link(checkpoint, copy)
+    write_text(_refusal_file(checkpoint), refusal)
+
+
+def held_copy(checkpoint: Path) -> Path:
+    """It exists during a run, and after one that was killed."""
+    return HELD / checkpoint.name
+
+
+def refuse_if_held(output: Path) -> None:
+    if _refusal_file(output).exists():
+        raise UserError(_refusal_file(output).read_text(encoding="utf-8"))
+
+
+def release(checkpoints: Sequence[Path]) -> None:
+    """Put back each checkpoint that is gone, and end its protection."""
+    for checkpoint in checkpoints:
+        copy = held_copy(checkpoint)
+        if copy.exists() and not (checkpoint / "training.json").exists():
+            remove(checkpoint)
+            checkpoint.parent.mkdir(parents=True, exist_ok=True)
+            copy.rename(checkpoint)
+        remove(copy)
+        remove(_refusal_file(checkpoint))
+
+
+def _refusal_file(checkpoint: Path) -> Path:
+    return HELD / f"{checkpoint.name}.txt"

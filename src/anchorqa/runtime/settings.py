@@ -1,0 +1,142 @@
+"""What all settings share.
+
+Each setting is declared once, in the `settings.py` of the package that uses it. Those modules import no heavy
+library, and hold no code that a stage runs. They are left out of the code hash, since a job's settings are
+compared by value.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic_core import PydanticCustomError
+
+from anchorqa.runtime.errors import suggest
+
+NAME = r"[A-Za-z0-9_][A-Za-z0-9_-]*"
+BUNDLED = "bundled:"
+
+Name = Annotated[str, Field(pattern=f"^{NAME}$")]
+Share = Annotated[float, Field(ge=0, le=1)]
+Precision = Literal["auto", "bf16", "fp32"]
+MaxLength = Annotated[int, Field(ge=16)]
+ShardCount = Annotated[int, Field(ge=1, le=10_000)]
+Shards = ShardCount | dict[Literal["train", "dev", "test"], ShardCount]
+
+Part = TypeVar("Part", bound="Section")
+
+
+@dataclass(frozen=True)
+class Refers:
+    """Marks a setting that names entries of another section of the config, which must exist."""
+
+    section: str
+
+
+def neutral(default: Any) -> Any:
+    """The default of a setting that is added to a released section, and that gives the earlier behaviour.
+
+    At this value the setting is left out of a job's settings, so that results keep their names and nothing
+    reruns. For that reason a neutral default must never be changed.
+    """
+    return Field(default=default, exclude_if=lambda value: value == default)
+
+
+class Section(BaseModel):
+    """A group of settings. It refuses a key that it does not know."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, entry: Any) -> Any:
+        if not isinstance(entry, dict):
+            return entry
+        for key in entry:
+            if key not in cls.model_fields:
+                context = {"key": str(key), "advice": suggest(str(key), cls.model_fields)}
+                raise PydanticCustomError("unknown_key", "unknown key. {advice}", context)
+        # `--config` hands over every nested value as a string.
+        return {key: None if value in ("null", "~") else value for key, value in entry.items()}
+
+    def only(self, part: type[Part]) -> Part:
+        """Those of these settings that the base class `part` declares."""
+        return part.model_construct(**{name: getattr(self, name) for name in part.model_fields})
+
+
+class SourceFile(Section):
+    """A file: a path or a URL, alone or in a map with its checksum and an archive member."""
+
+    location: Annotated[str, Field(min_length=1)]
+    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)] | None = None
+    member: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _find_location(cls, entry: Any) -> Any:
+        if isinstance(entry, str):
+            return {"location": entry}
+        if not isinstance(entry, dict):
+            return entry
+        places = [key for key in ("path", "url", "location") if key in entry]
+        if len(places) != 1:
+            raise ValueError("give either 'path' or 'url'")
+        return {"location" if key in places else key: value for key, value in entry.items()}
+
+    @property
+    def is_url(self) -> bool:
+        return self.location.lower().startswith(("http://", "https://"))
+
+
+def is_dotted_name(text: str) -> bool:
+    """Whether `text` names something in a module, as "my_package.my_module:MyClass" does."""
+    module, _, name = text.partition(":")
+    return all(part.isidentifier() for part in [*module.split("."), name])
+
+
+def _check_class_name(text: str) -> str:
+    if not is_dotted_name(text):
+        raise ValueError("write it as module:Class, as in 'my_module:MyClass'")
+    return text
+
+
+def _check_whole_file(source: SourceFile) -> SourceFile:
+    if source.member:
+        raise ValueError("your class is given a path, so 'member' cannot apply. Name the whole file")
+    return source
+
+
+class OwnArguments(Section):
+    """The keyword arguments that a user's class is made with."""
+
+    options: dict[str, JsonValue] = neutral({})
+    files: dict[str, Annotated[SourceFile, AfterValidator(_check_whole_file)]] = neutral({})
+
+
+class OwnClass(OwnArguments):
+    """A user's class, as an entry of the config."""
+
+    kind: Annotated[str, AfterValidator(_check_class_name)]
+
+    @property
+    def class_name(self) -> str:
+        return self.kind.partition(":")[2]
+
+
+class Pretrained(Section):
+    """A model: a Hub id with its revision, or a folder."""
+
+    model: str
+    revision: str | None = None
+
+
+class Hardware(Section):
+    """How readers use the machine. None of this is part of a result, so a change reruns nothing."""
+
+    micro_batch: Annotated[int, Field(gt=0)] | None = None
+    gradient_checkpointing: bool = False
+    compile: bool = False
+    deterministic: bool = False
+    save_minutes: Annotated[float, Field(ge=0)] = 10

@@ -1,0 +1,37 @@
+"""A run that the release aca1385 really made, opened and continued by today's code."""
+
+import subprocess
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+pytestmark = pytest.mark.slow
+
+ROOT = Path(__file__).parents[2]
+TARGET = "results/ensemble/sample.json"
+
+
+def test_it_opens_is_accepted_and_is_repeated_exactly(run_workflow, anchorqa_command, tmp_path, monkeypatch):
+    release, old, new = (tmp_path / name for name in ("release", "old", "new"))
+    release.mkdir()
+    archive = subprocess.check_output(["git", "archive", "aca1385"], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=release, check=True)
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(release / "src"))
+        run_workflow(old, TARGET, "--cores", "1", "--snakefile", release / "Snakefile")
+
+    assert "50 test questions" in anchorqa_command(old, "show", "sample").stdout
+    assert "What mattered" in anchorqa_command(old, "explain", "sample", "sample-test-001").stdout
+    assert (
+        "Magnet"
+        in anchorqa_command(old, "ask", "What do magnets attract?", "-o", "wood", "-o", "iron").stdout
+    )
+    run_workflow(old, TARGET, "--touch")
+    assert run_workflow(old, TARGET, "--dry-run").jobs == {}
+
+    run_workflow(new, TARGET, "--cores", "1")
+    tables = list(old.glob("results/predictions/**/test.parquet"))
+    assert len(tables) == 3
+    for table in tables:
+        assert pq.read_table(new / table.relative_to(old)).to_pylist() == pq.read_table(table).to_pylist()
