@@ -99,7 +99,7 @@ def test_held_out_pages_give_nothing_and_stay_link_targets(tmp_path, wiki):
     text = "[[Iron|metal]] [[Zinc]]"
     dumps = [write(tmp_path / "a.xml", export([page("Iron", "[[Zinc|Zn]][[Category:M]]")]))]
     dumps.append(write(tmp_path / "b.xml", export([page("Zinc", text)])))
-    held = Built(tmp_path, dumps, held_out=HeldOut(share=1, max_pages=9, sources=[0]))
+    held = Built(tmp_path, dumps, held_out=HeldOut(share=0.999, max_pages=9, sources=[0]))
     assert held.rows("heldout", "title", "links") == [("Iron", [{"start": 0, "end": 2, "title": "Zinc"}])]
     assert held.rows("articles", "title") == held.rows("abstracts", "title") == [("Zinc",)]
     assert held.rows("anchors", "mention", "title") == [("metal", "Iron"), ("zinc", "Zinc")]

@@ -98,10 +98,11 @@ def _reranker(old: Old) -> Step:
 
 
 def _linker(old: Old) -> LinkerStep:
+    if old["kind"] == "table":
+        return {"kind": READY_LINKS, "settings": {}, "files": {}, "links": old["links"]}
     kinds = {
         "built-in": "anchorqa.linking.built_in:BuiltInLinker",
         "function": "anchorqa.linking.function:FunctionLinker",
-        "table": READY_LINKS,
     }
     titles = {"titles_from": old["abstracts"]} if old["kind"] == "function" else {}
     return {

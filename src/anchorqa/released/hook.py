@@ -24,7 +24,7 @@ class _Finder(MetaPathFinder):
             return None
         name = fullname.removeprefix(PREFIX)
         if name in MOVED:
-            return ModuleSpec(fullname, _MovedModule(), is_package=not MOVED[name])
+            return ModuleSpec(fullname, _MovedModule(), origin=fullname, is_package=not MOVED[name])
         if name not in RENAMED and name not in EXTENDED:
             return None
         spec = PathFinder.find_spec(fullname, path)

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import re
+import sys
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec, resolve_name
@@ -70,7 +71,7 @@ def _read(module: str, file: Path) -> tuple[str, list[str]]:
     tree = _Behaviour().visit(ast.parse(file.read_bytes(), file))
     package = module if file.name == "__init__.py" else module.rpartition(".")[0]
     root = file.parents[package.count(".") + 1 if package else 0]
-    is_installed = root.name in ("site-packages", "dist-packages")
+    is_installed = root.name in ("site-packages", "dist-packages") or _top(module) in sys.stdlib_module_names
 
     def counts(name: str) -> bool:
         if _top(name) in (PACKAGE, _top(module)):
