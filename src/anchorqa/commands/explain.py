@@ -43,8 +43,8 @@ def _options(question: Question, answer: AnswerRow) -> Iterator[list[str]]:
     for label, text, chance in zip(
         question["labels"], question["options"], softmax(answer["scores"]), strict=True
     ):
-        notes = ["chosen"] * (label in picks) + ["the key"] * (label == answer["answer"])
-        yield [label, text, f"{chance:6.1%}", ", ".join(notes)]
+        notes = {"chosen": label in picks, "the key": label == answer["answer"]}
+        yield [label, text, f"{chance:6.1%}", ", ".join(note for note, applies in notes.items() if applies)]
 
 
 def _votes(stored: Stored) -> Iterator[list[str]]:

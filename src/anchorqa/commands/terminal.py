@@ -14,7 +14,7 @@ Cell = str | Text
 
 
 def visible(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def plain(text: Cell, style: str = "") -> Text:

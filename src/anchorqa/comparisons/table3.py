@@ -51,7 +51,8 @@ def measure(split: Split) -> Iterator[dict[str, Any]]:
 
 
 def table3(splits: list[Split]) -> Table:
-    grid, records = [["Data set", *(level.title() for level in LEVELS)]], []
+    grid = [["Data set", *(level.title() for level in LEVELS)]]
+    records = []
     for split in splits:
         levels = list(measure(split))
         cells = (

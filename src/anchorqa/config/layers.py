@@ -46,7 +46,8 @@ class _Loader(yaml.SafeLoader):
     """Refuses a key that comes twice, where PyYAML would drop the first in silence."""
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node, seen = super().compose_mapping_node(anchor), set()
+        node = super().compose_mapping_node(anchor)
+        seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode) and key.value != "<<":
                 if key.value in seen:

@@ -95,8 +95,8 @@ def _describe(error: Any) -> tuple[Place, str]:
         message = "a name holds only letters, digits, _ and -" if is_name else message
     if error["type"] in ("model_type", "dict_type"):
         message = "expected a map of keys and values"
-    found = "" if isinstance(error["input"], Mapping) else f" (found {error['input']!r})"
-    return place, f"{message[0].lower()}{message[1:]}{found}."
+    given = "" if isinstance(error["input"], Mapping) else f" (found {error['input']!r})"
+    return place, f"{message[0].lower()}{message[1:]}{given}."
 
 
 def _locate(layers: Sequence[Layer], place: Place, message: str) -> str:

@@ -37,7 +37,9 @@ def write_graph(path: Path, graph: Graph, counts: Mapping[str, int]) -> None:
 
 def read_graph(path: Path) -> Graph:
     titles: list[str] = []
-    lengths, columns, values = [np.empty(0, np.int32)], [np.empty(0, np.int32)], [np.empty(0, np.float32)]
+    lengths = [np.empty(0, np.int32)]
+    columns = [np.empty(0, np.int32)]
+    values = [np.empty(0, np.float32)]
     for batch in open_table(path, GRAPH).iter_batches(_GROUP_ROWS):
         titles += batch["title"].to_pylist()
         lengths.append(batch["neighbours"].value_lengths().to_numpy())

@@ -15,7 +15,8 @@ class Ragged:
     """Lists of row numbers, stored end to end at four bytes each."""
 
     def __init__(self) -> None:
-        self._values, self._starts = array("i"), array("q", [0])
+        self._values = array("i")
+        self._starts = array("q", [0])
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -44,18 +45,18 @@ def describe(
     """Number the abstracts' words and entities. Entities not in `titles` are numbered after those."""
     word_rows = {word: row for row, word in enumerate(vocabulary)}
     entity_rows = {title: row for row, title in enumerate(titles)}
-    found = Descriptions()
+    descriptions = Descriptions()
     for article in articles:
         end = article["abstract_end"]
         known = [word_rows[word] for word in words(article["text"][:end]) if word in word_rows]
         if not known:
-            found.counts["dropped_abstracts_without_words"] += 1
+            descriptions.counts["dropped_abstracts_without_words"] += 1
             continue
-        found.counts["abstracts"] += 1
-        found.counts["abstracts_cut"] += len(known) > max_words
+        descriptions.counts["abstracts"] += 1
+        descriptions.counts["abstracts_cut"] += len(known) > max_words
         linked = [link["title"] for link in article["links"] if link["end"] <= end][:max_words]
         named = dict.fromkeys([article["title"], *linked])
-        found.words.append(known[:max_words])
-        found.entities.append(entity_rows.setdefault(title, len(entity_rows)) for title in named)
-    found.titles.extend(entity_rows)
-    return found
+        descriptions.words.append(known[:max_words])
+        descriptions.entities.append(entity_rows.setdefault(title, len(entity_rows)) for title in named)
+    descriptions.titles.extend(entity_rows)
+    return descriptions

@@ -38,8 +38,8 @@ def read_incidence(path: Path, left_out: pa.Array) -> tuple[list[str], csr_array
     titles, rows = numbered(file.read(["title"])["title"])
     names, columns = numbered(file.read(["property"])["property"])
     incidence = csr_array((np.ones(len(rows), bool), (rows, columns)), shape=(len(titles), len(names)))
-    kept = pc.invert(pc.is_in(titles, left_out.cast(titles.type)))
-    return titles.filter(kept).to_pylist(), incidence[kept.to_numpy(zero_copy_only=False)]
+    is_included = pc.invert(pc.is_in(titles, left_out.cast(titles.type)))
+    return titles.filter(is_included).to_pylist(), incidence[is_included.to_numpy(zero_copy_only=False)]
 
 
 @njit(cache=True)
@@ -48,7 +48,8 @@ def overlap(first: np.ndarray, second: np.ndarray, jaccard: bool) -> float:
     shorter, longer = (first, second) if len(first) <= len(second) else (second, first)
     shared = 0
     for item in shorter:
-        place, size = 0, len(longer)
+        place = 0
+        size = len(longer)
         while size > 1:
             place += (longer[place + size // 2] <= item) * (size // 2)
             size -= size // 2
@@ -57,19 +58,21 @@ def overlap(first: np.ndarray, second: np.ndarray, jaccard: bool) -> float:
 
 
 @njit(cache=True)
-def _meet(node: int, own: np.ndarray, members: Lists, cap: int, last_met: np.ndarray) -> np.ndarray:
+def _meet(node: int, properties: np.ndarray, members: Lists, cap: int, last_met: np.ndarray) -> np.ndarray:
     """The `cap` members that follow `node` in each of its properties, taken as a ring, each once."""
     starts, values = members
-    met, found = np.empty(np.minimum(starts[own + 1] - starts[own], cap).sum(), np.int32), 0
-    for item in own:
+    met = np.empty(np.minimum(starts[properties + 1] - starts[properties], cap).sum(), np.int32)
+    met_count = 0
+    for item in properties:
         ring = values[starts[item] : starts[item + 1]]
         place = np.searchsorted(ring, node)
         for step in range(1, min(len(ring) - 1, cap) + 1):
             other = ring[(place + step) % len(ring)]
             if last_met[other] != node:
-                last_met[other], met[found] = node, other
-                found += 1
-    return met[:found]
+                last_met[other] = node
+                met[met_count] = other
+                met_count += 1
+    return met[:met_count]
 
 
 @njit(cache=True, nogil=True)
@@ -86,9 +89,9 @@ def _choose(
     starts, values = properties
     last_met = np.full(len(starts) - 1, -1, np.int32)
     for row in range(len(chosen)):
-        own = values[starts[first + row] : starts[first + row + 1]]
-        for other in _meet(first + row, own, members, cap, last_met):
-            weight = np.float32(overlap(own, values[starts[other] : starts[other + 1]], jaccard))
+        of_node = values[starts[first + row] : starts[first + row + 1]]
+        for other in _meet(first + row, of_node, members, cap, last_met):
+            weight = np.float32(overlap(of_node, values[starts[other] : starts[other + 1]], jaccard))
             _insert(chosen[row], weights[row], other, weight)
 
 
@@ -98,9 +101,11 @@ def _insert(nodes: np.ndarray, weights: np.ndarray, node: int, weight: np.float3
     place = len(nodes) - 1
     if weight > weights[place]:
         while place and weights[place - 1] < weight:
-            nodes[place], weights[place] = nodes[place - 1], weights[place - 1]
+            nodes[place] = nodes[place - 1]
+            weights[place] = weights[place - 1]
             place -= 1
-        nodes[place], weights[place] = node, weight
+        nodes[place] = node
+        weights[place] = weight
 
 
 def shared_property_graph(incidence: csr_array, settings: GraphEdges, threads: int) -> csr_array:
@@ -113,7 +118,8 @@ def shared_property_graph(incidence: csr_array, settings: GraphEdges, threads: i
     by_property = by_node.tocsc()
     lists = [(matrix.indptr, matrix.indices) for matrix in (by_node, by_property)]
     shape = (nodes, min(settings.max_neighbours, nodes))
-    chosen, weights = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
+    chosen = np.zeros(shape, np.int32)
+    weights = np.zeros(shape, np.float32)
     jaccard = settings.weight == "jaccard"
 
     def work(first: int) -> int:
@@ -125,8 +131,8 @@ def shared_property_graph(incidence: csr_array, settings: GraphEdges, threads: i
     with ThreadPoolExecutor(threads) as pool:
         for done in pool.map(work, range(0, nodes, _BLOCK)):
             progress.advance(done)
-    kept = weights > 0
-    directed = from_rows(kept.sum(axis=1), order[chosen[kept]], weights[kept])[np.argsort(order)]
+    is_edge = weights > 0
+    directed = from_rows(is_edge.sum(axis=1), order[chosen[is_edge]], weights[is_edge])[np.argsort(order)]
     directed.sort_indices()
     return directed.maximum(directed.T)
 

@@ -15,7 +15,8 @@ _FLOATS_A_LINE = CACHE_LINE // 4
 # How many samples early a row is requested from memory.
 _AHEAD = 2
 # σ is tabulated as in the authors' code, and is 0 or 1 beyond the bound.
-_BOUND, _STEPS = 6.0, 1000
+_BOUND = 6.0
+_STEPS = 1000
 _SIGMOID = np.concatenate([[0], 1 / (1 + np.exp(-np.linspace(-_BOUND, _BOUND, _STEPS + 1)[1:-1])), [1]])
 _SIGMOID = _SIGMOID.astype(np.float32)
 
@@ -35,7 +36,9 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
         word = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_writing, keep_close, data = word(1), word(3), word(1)
+        for_writing = word(1)
+        keep_close = word(3)
+        data = word(1)
         pointer = builder.inttoptr(arguments[0], cgutils.voidptr_t)
         builder.call(function, [pointer, for_writing, keep_close, data])
 
@@ -79,19 +82,23 @@ def kernel(dimensions: int) -> Callable[[np.ndarray, np.ndarray, np.ndarray, np.
         change = carray(_on_stack(dimensions), dimensions)
         steps = np.empty(width, np.float32)
         for sample in range(samples):
-            later, u = min(sample + _AHEAD, samples - 1), np.uint64(sources[sample])
+            later = min(sample + _AHEAD, samples - 1)
+            u = np.uint64(sources[sample])
             _request(x, sources[later], dimensions)
             for c in range(dimensions):
-                source[c], change[c] = x[u, c], 0
+                source[c] = x[u, c]
+                change[c] = 0
             # All scores come before any update, so that their latencies overlap.
             for k in range(width):
-                v, score = np.uint64(targets[sample, k]), np.float32(0)
+                v = np.uint64(targets[sample, k])
+                score = np.float32(0)
                 for c in range(dimensions):
                     score += source[c] * y[v, c]
                 steps[k] = (np.float32(k == 0) - _sigmoid(score)) * np.float32(rate)
             for k in range(width):
                 _request(y, targets[later, k], dimensions)
-                v, step = np.uint64(targets[sample, k]), steps[k]
+                v = np.uint64(targets[sample, k])
+                step = steps[k]
                 for c in range(dimensions):
                     change[c] += step * y[v, c]
                     y[v, c] += step * source[c]

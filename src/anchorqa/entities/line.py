@@ -31,14 +31,16 @@ class Sampler:
 
     def __init__(self, graph: csr_array, negatives: int, random: np.random.Generator):
         self._sources = np.repeat(np.arange(graph.shape[0], dtype=np.int32), np.diff(graph.indptr))
-        self._targets, self._width = graph.indices, 1 + negatives
+        self._targets = graph.indices
+        self._width = 1 + negatives
         self._edges = alias_table(graph.data)
         self._nodes = alias_table((graph.sum(axis=0) + graph.sum(axis=1)) ** NEGATIVE_POWER)
         self._edge_seed, self._node_seed = random.integers(2**64, size=2, dtype=np.uint64)
 
     def batch(self, first: int, size: int) -> tuple[np.ndarray, np.ndarray]:
         """The sources of the samples from `first` on, and for each a row of its target and negatives."""
-        edges, targets = np.empty(size, np.int64), np.empty((size, self._width), np.int32)
+        edges = np.empty(size, np.int64)
+        targets = np.empty((size, self._width), np.int32)
         draw(self._edges, self._edge_seed, first, edges)
         draw(self._nodes, self._node_seed, first * self._width, targets.reshape(-1))
         targets[:, 0] = self._targets.take(edges)
@@ -64,7 +66,8 @@ def _heaviest(rows: csr_array, first_node: int, size: int) -> csr_array:
     """Keep each row's `size` heaviest entries, but for the path back to its own node."""
     for row in np.flatnonzero(np.diff(rows.indptr)):
         span = slice(rows.indptr[row], rows.indptr[row + 1])
-        weights, columns = rows.data[span], rows.indices[span]
+        weights = rows.data[span]
+        columns = rows.indices[span]
         weights[columns == first_node + row] = 0
         weights[np.argsort(-weights, kind="stable")[size:]] = 0
     rows.eliminate_zeros()
@@ -79,7 +82,8 @@ def train(graph: csr_array, order: int, samples: int, settings: Line, threads: i
     x -= 0.5
     x /= settings.dimensions
     y = x if order == 1 else aligned_zeros(*x.shape)
-    sampler, ascend = Sampler(graph, settings.negatives, random), kernel(settings.dimensions)
+    sampler = Sampler(graph, settings.negatives, random)
+    ascend = kernel(settings.dimensions)
     # A small graph's rate must fall in many steps too.
     batch = min(_BATCH, samples // 100 + 1)
 
@@ -113,7 +117,8 @@ def main(settings: Line, graph: Path, output: Path, threads: int) -> None:
     whole = read_graph(graph)
     # An isolated node would keep its random start, which says nothing about it.
     joined = np.diff(whole.weights.indptr) > 0
-    titles, weights = list(compress(whole.titles, joined)), whole.weights[joined][:, joined]
+    titles = list(compress(whole.titles, joined))
+    weights = whole.weights[joined][:, joined]
     del whole
     size = min(settings.densify_to, len(titles)) if 2 in settings.orders else 0
     if np.maximum(size - np.diff(weights.indptr), 0).sum() > MAX_ADDED_EDGES:

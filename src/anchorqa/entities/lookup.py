@@ -40,13 +40,13 @@ def read_vectors(path: Path, keys: Iterable[str]) -> dict[str, np.ndarray]:
     for key in sorted(set(keys)):
         wanted.setdefault(bisect_left(last_keys, key), set()).add(key)
     wanted.pop(len(last_keys), None)
-    found: dict[str, np.ndarray] = {}
+    by_key: dict[str, np.ndarray] = {}
     for group, group_keys in wanted.items():
         table = file.read_row_group(group, use_threads=False)
         rows = zip(table["key"].to_pylist(), as_matrix(table["vector"]), strict=True)
         # A copy lets go of the rest of the row group.
-        found |= {key: vector.copy() for key, vector in rows if key in group_keys}
-    return found
+        by_key |= {key: vector.copy() for key, vector in rows if key in group_keys}
+    return by_key
 
 
 def read_projection(path: Path) -> Projection:

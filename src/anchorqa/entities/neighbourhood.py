@@ -17,7 +17,8 @@ from anchorqa.runtime.stage import run
 
 def nearest(weights: csr_array, centre: int, hops: int, max_nodes: int) -> dict[int, int]:
     """Nodes with their distance in hops. Of the last hop, those with the heaviest edges are kept."""
-    distances, frontier = {centre: 0}, [centre]
+    distances = {centre: 0}
+    frontier = [centre]
     for hop in range(1, hops + 1):
         edges = weights[frontier]
         reached = dict.fromkeys(edges.indices[np.argsort(-edges.data, kind="stable")].tolist())
@@ -41,7 +42,8 @@ def subgraph(graph: Graph, distances: dict[int, int]) -> nx.Graph:
 
 
 def main(settings: EntityNeighbourhood, graph: Path, output: Path) -> None:
-    whole, title = read_graph(graph), settings.title
+    whole = read_graph(graph)
+    title = settings.title
     centre = bisect_left(whole.titles, title)
     if whole.titles[centre : centre + 1] != [title]:
         start = bisect_left(whole.titles, title[:1].upper() + title[1:])

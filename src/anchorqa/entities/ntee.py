@@ -24,7 +24,8 @@ class Embedding:
     """
 
     def __init__(self, matrix: np.ndarray, rate: float):
-        self._matrix, self._rate = torch.from_numpy(matrix), rate
+        self._matrix = torch.from_numpy(matrix)
+        self._rate = rate
         self._squares = torch.ones(len(matrix))
 
     def gather(self, rows: np.ndarray) -> tuple[Tensor, Tensor]:
@@ -45,11 +46,13 @@ class Dense:
     """A parameter trained by RMSprop, written out since `torch.optim` takes seconds to load."""
 
     def __init__(self, value: Tensor, rate: float):
-        self.value, self._rate = value.requires_grad_(), rate
+        self.value = value.requires_grad_()
+        self._rate = rate
         self._squares = torch.zeros_like(value)
 
     def step(self) -> None:
-        gradient, self.value.grad = self.value.grad, None
+        gradient = self.value.grad
+        self.value.grad = None
         assert gradient is not None
         self._squares.lerp_(gradient.square(), 0.1)
         self.value.data.addcdiv_(gradient, self._squares.sqrt() + 1e-8, value=-self._rate)
@@ -60,15 +63,16 @@ def losses(texts: Tensor, entities: Tensor, owners: Tensor, right: Tensor, drawn
 
     Its rivals are the row of `drawn` for that text, less the entity itself.
     """
-    own = (texts.index_select(0, owners) * entities.index_select(0, right)).sum(dim=1)
+    right_scores = (texts.index_select(0, owners) * entities.index_select(0, right)).sum(dim=1)
     rivals = (functional.embedding(drawn, entities) * texts[:, None]).sum(dim=2).index_select(0, owners)
     rivals = rivals.masked_fill(drawn[owners] == right[:, None], -torch.inf)
-    return torch.cat([own[:, None], rivals], dim=1).logsumexp(dim=1) - own
+    return torch.cat([right_scores[:, None], rivals], dim=1).logsumexp(dim=1) - right_scores
 
 
 class Model:
     def __init__(self, words: np.ndarray, entities: np.ndarray, settings: Ntee):
-        self.words, self.entities = Embedding(words, settings.rate), Embedding(entities, settings.rate)
+        self.words = Embedding(words, settings.rate)
+        self.entities = Embedding(entities, settings.rate)
         self.weights = Dense(torch.eye(words.shape[1]), settings.projection_rate)
         self.bias = Dense(torch.zeros(words.shape[1]), settings.projection_rate)
 
@@ -94,7 +98,8 @@ class Model:
 
 def train(words: np.ndarray, entities: np.ndarray, examples: Descriptions, settings: Ntee) -> Projection:
     """Tune both matrices in place, and return W and b."""
-    model, random = Model(words, entities, settings), np.random.default_rng(settings.seed)
+    model = Model(words, entities, settings)
+    random = np.random.default_rng(settings.seed)
     progress = Progress("NTEE", "abstracts", settings.epochs * len(examples.words))
     for _ in range(settings.epochs):
         order = random.permutation(len(examples.words))
@@ -128,7 +133,8 @@ def main(
     # The steps are too small to share: on a busy machine, two threads were ten times slower than one.
     torch.set_num_threads(1)
     size = read_record(initial_words)["counts"]["dimensions"]
-    word_vectors, entity_vectors = load_vectors(initial_words, size), load_vectors(initial_entities, size)
+    word_vectors = load_vectors(initial_words, size)
+    entity_vectors = load_vectors(initial_entities, size)
     learnt = Projection(np.eye(size, dtype=np.float32), np.zeros(size, np.float32))
     counts: dict[str, int] = {}
     if settings.epochs:

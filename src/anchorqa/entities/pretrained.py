@@ -35,7 +35,8 @@ class Collected:
     """Vectors in a buffer that grows without a second copy."""
 
     def __init__(self, dimensions: int):
-        self._dimensions, self._buffer = dimensions, bytearray()
+        self._dimensions = dimensions
+        self._buffer = bytearray()
         self._keys: dict[str, None] = {}
         self.counts: Counter[str] = Counter()
 
@@ -74,9 +75,11 @@ def read_entries(
         # A key may hold spaces, so the numbers are counted from the right.
         key, *values = line.rsplit(None, dimensions)
         try:
-            text, vector = key.decode(), np.array(values, np.float32)
+            text = key.decode()
+            vector = np.array(values, np.float32)
         except ValueError:
-            text, vector = "", np.empty(0, np.float32)
+            text = ""
+            vector = np.empty(0, np.float32)
         if np.isfinite(vector).sum() != dimensions:
             raise UserError(
                 f"{name}, line {number}: expected a key and {dimensions} finite numbers. {_ADVICE}"
@@ -91,7 +94,8 @@ def collect(
     entries: Iterable[tuple[str, np.ndarray]], dimensions: int, titles: Container[str]
 ) -> tuple[Collected, Collected]:
     """The words that our tokenisation can produce, and the entities that are in `titles`."""
-    found_words, found_entities = Collected(dimensions), Collected(dimensions)
+    found_words = Collected(dimensions)
+    found_entities = Collected(dimensions)
     for key, vector in entries:
         if key.startswith(ENTITY):
             title = key.removeprefix(ENTITY).replace("_", " ")
@@ -112,14 +116,14 @@ def main(settings: Settings, file: Path, articles: Path, words: Path, entities: 
     name, stream = next(files)
     with reading(name):
         rows, dimensions = read_header(name, stream)
-        found = collect(read_entries(name, stream, rows, dimensions), dimensions, titles)
+        tables = collect(read_entries(name, stream, rows, dimensions), dimensions, titles)
     if next(files, None):
         raise UserError(
             f"{file} holds several files. Set vectors.pretrained.member to the one with the vectors."
         )
-    if not found[1].vectors().keys:
+    if not tables[1].vectors().keys:
         raise UserError(f"{name} has no {ENTITY} vector for any article of this wiki. {_ADVICE}")
-    for path, collected in zip((words, entities), found, strict=True):
+    for path, collected in zip((words, entities), tables, strict=True):
         write_vectors(path, collected.vectors(), collected.counts)
 
 

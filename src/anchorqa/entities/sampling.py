@@ -31,7 +31,8 @@ def _fill(table: np.ndarray, weights: np.ndarray, scale: float) -> None:
             if donor == size:
                 break
             table[heavy] = _slot(left, donor)
-            heavy, left = donor, weights[donor] * scale - (1 - left)
+            heavy = donor
+            left = weights[donor] * scale - (1 - left)
         elif light < size:
             table[light] = _slot(weights[light] * scale, heavy)
             left -= 1 - weights[light] * scale

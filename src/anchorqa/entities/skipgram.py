@@ -25,21 +25,22 @@ ENTITY = "ENTITY/"
 
 def tokens(article: Row, anchor_words: bool) -> list[str]:
     """An article's words, with each link's entity in place of its anchor text, or before it."""
-    text, position = article["text"], 0
-    found: list[str] = []
+    text = article["text"]
+    position = 0
+    sequence: list[str] = []
     for link in article["links"]:
-        found += words(text[position : link["start"]])
-        found.append(ENTITY + quote(link["title"]))
+        sequence += words(text[position : link["start"]])
+        sequence.append(ENTITY + quote(link["title"]))
         position = link["start" if anchor_words else "end"]
-    return found + words(text[position:])
+    return sequence + words(text[position:])
 
 
 def lines(articles: Iterable[Row], anchor_words: bool) -> Iterator[list[str]]:
     """The articles' tokens, in pieces no longer than gensim takes without dropping the rest."""
     for article in articles:
-        found = tokens(article, anchor_words)
-        for start in range(0, len(found), MAX_WORDS_IN_BATCH):
-            yield found[start : start + MAX_WORDS_IN_BATCH]
+        sequence = tokens(article, anchor_words)
+        for start in range(0, len(sequence), MAX_WORDS_IN_BATCH):
+            yield sequence[start : start + MAX_WORDS_IN_BATCH]
 
 
 def write_corpus(path: Path, corpus: Iterable[list[str]]) -> Counter[str]:
@@ -101,7 +102,8 @@ def main(settings: Skipgram, articles: Path, words: Path, entities: Path, thread
     try:
         rows = read_rows(articles, ARTICLES, ["text", "links"])
         counts = write_corpus(corpus, lines(rows, settings.anchor_words))
-        known, length = vocabulary(counts, settings), counts.total()
+        known = vocabulary(counts, settings)
+        length = counts.total()
         rare = Counter(token.startswith(ENTITY) for token in counts if token not in known)
         del counts
         log.info("Training %s vectors on %s tokens", f"{len(known):,}", f"{length:,}")

@@ -31,15 +31,15 @@ class Settings:
 
 def claims(entity: dict[str, Any]) -> list[str]:
     """The entity's claims whose value is an item, but for the deprecated ones."""
-    found = set()
+    distinct = set()
     # Old dumps write an empty map as an empty list, and name an item by its number alone.
     for name, statements in (entity.get("claims") or {}).items():
         for statement in statements:
             value = statement["mainsnak"].get("datavalue", {}).get("value")
             is_item = isinstance(value, dict) and value.get("entity-type") == "item"
             if is_item and statement.get("rank") != "deprecated":
-                found.add(f"wikidata:{name}={value.get('id') or 'Q' + str(value['numeric-id'])}")
-    return sorted(found)
+                distinct.add(f"wikidata:{name}={value.get('id') or 'Q' + str(value['numeric-id'])}")
+    return sorted(distinct)
 
 
 def entity_lines(name: str, stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
@@ -63,7 +63,8 @@ def sitelinked(
     name: str, stream: IO[bytes], site: str, counts: Counter[str]
 ) -> Iterator[tuple[str, list[str]]]:
     """The title and claims of each entity that has a page on `site`."""
-    mark, progress = json.dumps(site).encode(), Progress("Reading Wikidata", "entities")
+    mark = json.dumps(site).encode()
+    progress = Progress("Reading Wikidata", "entities")
     with reading(name):
         for number, line in entity_lines(name, stream):
             progress.advance()

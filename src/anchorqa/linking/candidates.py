@@ -53,14 +53,14 @@ class Dictionary:
 
     def read(self, forms: Iterable[str]) -> Anchors:
         keys = sorted(set(forms))
-        found = defaultdict(list)
+        by_mention = defaultdict(list)
         for group, (low, high) in self._ranges.items():
             if wanted := keys[bisect_left(keys, low) : bisect_left(keys, high + "\0")]:
                 table = self._file.read_row_group(group, ANCHORS.names, use_threads=False)
                 table = table.filter(pc.is_in(table["mention"], pa.array(wanted)))
                 for mention, *anchor in zip(*table.to_pydict().values(), strict=True):
-                    found[mention].append(Anchor(*anchor))
-        return dict(found)
+                    by_mention[mention].append(Anchor(*anchor))
+        return dict(by_mention)
 
 
 def candidates_of(

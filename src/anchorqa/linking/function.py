@@ -29,9 +29,11 @@ class Text:
 
 def texts_of(questions: Iterable[Question]) -> list[Text]:
     return [
-        Text(it.id, option, passage.text, "" if option is None else it.question.text, passage.spans)
-        for it in questions
-        for option, passage in it.parts
+        Text(
+            question.id, option, passage.text, "" if option is None else question.question.text, passage.spans
+        )
+        for question in questions
+        for option, passage in question.parts
     ]
 
 

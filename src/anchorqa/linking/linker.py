@@ -56,7 +56,8 @@ class Linker:
     """Links batches of texts. It holds no table in memory: a batch reads the rows that it needs."""
 
     def __init__(self, settings: CandidateRanking, tables: Tables):
-        self.settings, self.tables = settings, tables
+        self.settings = settings
+        self.tables = tables
         self._dictionary = Dictionary(tables.anchors)
         self._projection = read_projection(tables.projection)
         self._ignore = frozenset(map(dictionary_key, settings.ignore))
@@ -80,19 +81,22 @@ class Linker:
         given = given or [[] for _ in passages]
         spans = [span for group in [*given, *(passage.spans for passage in passages)] for span in group]
         anchors = self._dictionary.read(form for span in spans for form in span.forms)
-        found = []
+        by_passage = []
         for passage, fixed in zip(passages, given, strict=True):
             chosen = choose_spans(passage, anchors, self._ignore)
-            free = [span for span in chosen if not any(span.overlaps(it.start, it.end) for it in fixed)]
+            free = [
+                span for span in chosen if not any(span.overlaps(other.start, other.end) for other in fixed)
+            ]
             mentions = [
                 self._mention(passage, span, anchors)
-                for span in sorted([*fixed, *free], key=lambda it: it.start)
+                for span in sorted([*fixed, *free], key=lambda other: other.start)
             ]
-            found.append([mention for mention in mentions if mention.candidates])
-        return found
+            by_passage.append([mention for mention in mentions if mention.candidates])
+        return by_passage
 
     def _mention(self, passage: Passage, span: Span, anchors: Anchors) -> Mention:
-        settings, written = self.settings, passage.text[span.start : span.end]
+        settings = self.settings
+        written = passage.text[span.start : span.end]
 
         def unfit(title: str) -> bool:
             return settings.skip_names and is_name_for_common_noun(written, span.forms, title)
@@ -104,8 +108,9 @@ class Linker:
         self, questions: Sequence[Sequence[Passage]], mentions: Sequence[Sequence[Mention]]
     ) -> list[list[Link]]:
         """Score the candidates of `mentions`, which has an entry for each passage of each question."""
-        titles = {it.title for group in mentions for mention in group for it in mention.candidates}
-        entities, line = _unit_vectors(self.tables.entities, titles), _unit_vectors(self.tables.line, titles)
+        titles = {item.title for group in mentions for mention in group for item in mention.candidates}
+        entities = _unit_vectors(self.tables.entities, titles)
+        line = _unit_vectors(self.tables.line, titles)
         vocabulary = (word for question in questions for passage in question for word in passage.words)
         words = read_vectors(self.tables.words, vocabulary)
         cohere = coherences if self.settings.pooling == "mean" else max_coherences
@@ -113,21 +118,23 @@ class Linker:
         for question in questions:
             first = len(links)
             for place, passage in enumerate(question):
-                own, around = mentions[first + place], mentions[first] if place else []
+                in_passage = mentions[first + place]
+                around = mentions[first] if place else []
                 context = [
-                    word for it in ([question[0], passage] if place else question) for word in it.words
+                    word for item in ([question[0], passage] if place else question) for word in item.words
                 ]
                 similarity = similarities(
-                    own, context, words, entities, self._projection, self.settings.min_context
+                    in_passage, context, words, entities, self._projection, self.settings.min_context
                 )
-                signals = zip(own, similarity, cohere(own, around, line), strict=True)
+                signals = zip(in_passage, similarity, cohere(in_passage, around, line), strict=True)
                 links.append([link for each in signals for link in self._decide(passage.text, *each)])
         return links
 
     def _decide(
         self, text: str, mention: Mention, similarity: list[float], coherence: list[float]
     ) -> list[Link]:
-        span, weights = mention.span, self.settings.weights
+        span = mention.span
+        weights = self.settings.weights
         links = []
         for candidate, similar, coherent in zip(mention.candidates, similarity, coherence, strict=True):
             score = (

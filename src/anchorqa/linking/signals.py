@@ -37,10 +37,10 @@ def similarities(
     total = sum(sums.values(), np.zeros(len(projection.bias)))
     scores = []
     for mention in mentions:
-        own = sorted({word for form in mention.span.forms for word in words(form) if word in sums})
-        if len(sums) - len(own) < min_context:
-            own = []
-        rest = [total - sum(sums[word] for word in own)] if len(own) < len(sums) else []
+        mention_words = sorted({word for form in mention.span.forms for word in words(form) if word in sums})
+        if len(sums) - len(mention_words) < min_context:
+            mention_words = []
+        rest = [total - sum(sums[word] for word in mention_words)] if len(mention_words) < len(sums) else []
         scores.append(_cosines(mention, entity_vectors, unit(text_vector(rest, projection))))
     return scores
 
@@ -73,7 +73,9 @@ def max_coherences(
     for mention in mentions:
         near = [*(other for other in mentions if other.span.sentence == mention.span.sentence), *around]
         others = (other for other in near if other.candidates[0].title != mention.candidates[0].title)
-        titles = {it.title for other in others for it in other.candidates if it.title in line}
+        titles = {
+            candidate.title for other in others for candidate in other.candidates if candidate.title in line
+        }
         cosines = [_cosines(mention, line, direction) for direction in (None, *map(line.get, titles))]
         scores.append(np.max(cosines, axis=0).tolist())
     return scores
@@ -92,7 +94,8 @@ class _Votes:
                     vote = candidate.commonness * line[candidate.title].astype(np.float64)
                     self._vectors[voter] = self._vectors.get(voter, 0.0) + vote
                     self._weights[voter] += candidate.commonness
-        self._vector, self._weight = sum(self._vectors.values()), sum(self._weights.values())
+        self._vector = sum(self._vectors.values())
+        self._weight = sum(self._weights.values())
 
     def without(self, mention: Mention) -> tuple[np.ndarray | float, float]:
         voter = mention.candidates[0].title

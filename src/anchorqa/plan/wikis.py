@@ -15,7 +15,8 @@ def wiki_named(config: Config, wildcard: str) -> Wiki:
 
 def shard_files(config: Config, wildcard: str) -> list[str]:
     """The parsed shards, which NAME and NAME.heldout share."""
-    name, count = wildcard.removesuffix(HELD_OUT), wiki_named(config, wildcard).shards
+    name = wildcard.removesuffix(HELD_OUT)
+    count = wiki_named(config, wildcard).shards
     return [f"results/wikipedia/{name}/shards/{shard}-of-{count}.parquet" for shard in range(1, count + 1)]
 
 
@@ -28,7 +29,8 @@ def held_out_file(wildcard: str) -> list[str]:
 
 
 def shard_settings(config: Config, wildcards: Any) -> str:
-    shard, shards = int(wildcards.shard), int(wildcards.shards)
+    shard = int(wildcards.shard)
+    shards = int(wildcards.shards)
     if shard > shards:
         refuse(f"There is no shard {shard} of {shards}.")
     members = [source.member for source in wiki_named(config, wildcards.wiki).dump]

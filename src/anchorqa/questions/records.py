@@ -15,7 +15,9 @@ _EXAMPLE = '{"id": …, "question": {"stem": …, "choices": [{"label": …, "te
 def json_records(text: str, name: str) -> Iterator[tuple[str, Any]]:
     """Each record with its place. They may stand one to a line, spread over lines, or in an array."""
     decoder = json.JSONDecoder()
-    position, counted, line = 0, 0, 1
+    position = 0
+    counted = 0
+    line = 1
     while start := _NOT_BLANK.search(text, position):
         line += text.count("\n", counted, start.start())
         counted = start.start()
@@ -46,7 +48,8 @@ def drafts(place: str, record: Any) -> Iterator[Draft]:
     choices = fields.get("choices", fields.get("options"))
     if isinstance(question, dict):
         inner = _fields(question, place)
-        question, choices = inner.get("stem"), inner.get("choices", choices)
+        question = inner.get("stem")
+        choices = inner.get("choices", choices)
     options, labels = _choices(choices, place)
     answer = fields.get("answerkey", fields.get("answer"))
     passage = fields.get("passage", fields.get("article"))
@@ -74,7 +77,9 @@ def _choices(choices: Any, place: str) -> tuple[Any, Any]:
 
 
 def _race(place: str, fields: dict[str, Any]) -> Iterator[Draft]:
-    questions, options, name = fields["questions"], fields.get("options"), fields.get("id")
+    questions = fields["questions"]
+    options = fields.get("options")
+    name = fields.get("id")
     answers = fields.get("answers", [None] * len(questions) if isinstance(questions, list) else None)
     columns: tuple[Any, ...] = (questions, options, answers)
     if not all(isinstance(column, list) for column in columns) or len(set(map(len, columns))) > 1:

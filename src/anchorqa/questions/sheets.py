@@ -88,15 +88,15 @@ def _headed(layout: Layout, cells: list[str], place: str) -> Layout:
     for index, cell in enumerate(cells):
         role = next((role for role, names in _ROLES.items() if _heading(cell) in names), None)
         option = _OPTION.fullmatch(_heading(cell))
-        found, key = (layout.options, option[1].upper()) if option else (layout.columns, role)
+        columns_by_key, key = (layout.options, option[1].upper()) if option else (layout.columns, role)
         if key is None:
             log.info("%s: the column '%s' is not read.", place, cell)
-        elif key in found:
+        elif key in columns_by_key:
             raise UserError(
-                f"{place}: '{cells[found[key]]}' and '{cell}' mean the same. Rename or remove one."
+                f"{place}: '{cells[columns_by_key[key]]}' and '{cell}' mean the same. Rename or remove one."
             )
         else:
-            found[key] = index
+            columns_by_key[key] = index
     if len(layout.options) < 2:
         raise UserError(f"{place}: found no option columns. Head them A, B, C, … or option1, option2, ….")
     layout.options = dict(sorted(layout.options.items(), key=lambda item: item[0].zfill(2)))

@@ -45,7 +45,8 @@ def collate(
     for row, sequence in enumerate(sequences):
         start = width - len(sequence.ids) if left else 0
         end = start + len(sequence.ids)
-        ids[row, start:end], mask[row, start:end] = sequence.ids, 1
+        ids[row, start:end] = sequence.ids
+        mask[row, start:end] = 1
         segments[row, start + sequence.first_segment : end] = 1
         if sequence.marks is not None:
             marks[row, start:end] = sequence.marks

@@ -31,7 +31,8 @@ class Keys:
 
 class FastBert:
     def __init__(self, model: Any, max_length: int):
-        self.model, self.max_length = model, max_length
+        self.model = model
+        self.max_length = max_length
         self.checkpointing = False
         self._layer: Callable[..., Tensor] = _layer
         # Applied below instead, where it can be keyed.
@@ -43,14 +44,16 @@ class FastBert:
         self._layer = torch.compile(_layer, dynamic=True)
 
     def __call__(self, batch: Batch, segments: Tensor | None) -> Tensor:
-        base, training = self.model.base_model, self.model.training
+        base = self.model.base_model
+        training = self.model.training
         layers = base.encoder.layer
         hidden = base.embeddings(input_ids=batch.ids, token_type_ids=segments)
         hidden = _drop(hidden, self._embedding_rate * training, self._keys(batch, len(layers)), 0)
         # Without a mask, a GPU can use flash attention.
         mask = batch.mask.bool()[:, None, None, :] if batch.padded else None
         for number, layer in enumerate(layers):
-            keys, last = self._keys(batch, number), number == len(layers) - 1
+            keys = self._keys(batch, number)
+            last = number == len(layers) - 1
             # Keyed dropout is Python that a compiler would trace again for every batch.
             step = _layer if keys or last else self._layer
             if self.checkpointing and training:
@@ -68,7 +71,9 @@ class FastBert:
 
 
 def _layer(layer: Any, hidden: Tensor, mask: Tensor | None, keys: Keys | None, first_only: bool) -> Tensor:
-    attention, attended_out, expanded_out = layer.attention.self, layer.attention.output, layer.output
+    attention = layer.attention.self
+    attended_out = layer.attention.output
+    expanded_out = layer.output
     residual = hidden[:, :1] if first_only else hidden
     if first_only:
         projected = [attention.query(residual), *_project(hidden, attention.key, attention.value)]
@@ -88,7 +93,8 @@ def _layer(layer: Any, hidden: Tensor, mask: Tensor | None, keys: Keys | None, f
 
 def _project(hidden: Tensor, *linears: nn.Linear) -> list[Tensor]:
     """Several linear maps of one input, as one matrix product."""
-    weight, bias = torch.cat([part.weight for part in linears]), torch.cat([part.bias for part in linears])
+    weight = torch.cat([part.weight for part in linears])
+    bias = torch.cat([part.bias for part in linears])
     return list(functional.linear(hidden, weight, bias).chunk(len(linears), dim=-1))
 
 

@@ -11,8 +11,8 @@ _GOLDEN = 0x9E3779B97F4A7C15
 
 @lru_cache(maxsize=8)
 def _noise(rate: float, size: int, dtype: torch.dtype) -> torch.Tensor:
-    kept = np.random.default_rng(0).random(size + 2**_SHIFT_BITS, dtype=np.float32) >= rate
-    return (torch.from_numpy(kept) / (1 - rate)).to(dtype)
+    survives = np.random.default_rng(0).random(size + 2**_SHIFT_BITS, dtype=np.float32) >= rate
+    return (torch.from_numpy(survives) / (1 - rate)).to(dtype)
 
 
 def keyed_dropout(

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 # A GPT model has no tokens for these, so they are added to its vocabulary.
-START, DELIMITER, END = "[start]", "[delimiter]", "[end]"
+START = "[start]"
+DELIMITER = "[delimiter]"
+END = "[end]"
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,8 @@ class Layout:
             return cls([start], [], [delimiter], [end])
         # The tokenizer's own template for a pair says which tokens go before, between and after.
         pair = tokenizer("a", "a", return_special_tokens_mask=True)
-        ids, words = pair["input_ids"], np.flatnonzero(np.array(pair["special_tokens_mask"]) == 0)
+        ids = pair["input_ids"]
+        words = np.flatnonzero(np.array(pair["special_tokens_mask"]) == 0)
         half = len(words) // 2
         between = ids[words[half - 1] + 1 : words[half]]
         # For entailment, the question and the option make one hypothesis.

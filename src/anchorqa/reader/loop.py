@@ -44,18 +44,15 @@ class Training:
         schedule = self.schedule
         named = self.runner.reader.named_parameters()
         self.parameters: dict[str, Tensor] = {name: value for name, value in named if value.requires_grad}
+        matrices = [value for value in self.parameters.values() if value.ndim > 1]
+        vectors = [value for value in self.parameters.values() if value.ndim <= 1]
         groups = [
-            {
-                "params": [p for p in self.parameters.values() if p.ndim > 1],
-                "weight_decay": schedule.weight_decay,
-            },
-            {"params": [p for p in self.parameters.values() if p.ndim <= 1], "weight_decay": 0.0},
+            {"params": matrices, "weight_decay": schedule.weight_decay},
+            {"params": vectors, "weight_decay": 0.0},
         ]
         self.optimizer = torch.optim.AdamW(groups, lr=schedule.learning_rate, eps=1e-6, fused=True)
-        lengths, rng = (
-            np.array([example.length for example in self.examples]),
-            np.random.default_rng(schedule.seed),
-        )
+        lengths = np.array([example.length for example in self.examples])
+        rng = np.random.default_rng(schedule.seed)
         epochs = [epoch_batches(lengths, schedule.batch_size, rng) for _ in range(schedule.epochs)]
         self.batches = [[self.examples[index] for index in batch] for epoch in epochs for batch in epoch]
         self.steps_per_epoch = len(epochs[0])
@@ -67,7 +64,8 @@ class Training:
 
     def step(self) -> Row:
         """Make the next update, score dev if it ends an epoch, and return its row of the history."""
-        step, schedule = len(self.history), self.schedule
+        step = len(self.history)
+        schedule = self.schedule
         examples = self.batches[step]
         loss = self.runner.within_memory(lambda: self.backward(examples, step))
         rate = schedule.learning_rate * rate_factor(step, len(self.batches), schedule.warmup)
@@ -99,21 +97,29 @@ class Training:
         rng = np.random.default_rng([self.schedule.seed, step])
         torch.manual_seed(rng.integers(2**63))
         keys = [rng.integers(2**64, size=len(example.sequences), dtype=np.uint64) for example in examples]
-        lm_weight, size, losses = self.schedule.lm_weight, self.runner.micro_batch, []
+        lm_weight = self.schedule.lm_weight
+        size = self.runner.micro_batch
+        losses = []
         for part in (slice(first, first + size) for first in range(0, len(examples), size)):
             answers = torch.tensor([example.answer for example in examples[part]]).to(
                 self.runner.reader.device
             )
             logits, lm_losses = self.runner.forward(examples[part], np.concatenate(keys[part]), lm_weight > 0)
             loss = cross_entropy(logits, answers, reduction="sum") / len(examples)
-            (loss if lm_losses is None else loss + lm_weight * lm_losses.sum() / len(examples)).backward()
+            total = loss if lm_losses is None else loss + lm_weight * lm_losses.sum() / len(examples)
+            total.backward()
             losses.append(loss.detach())
         return torch.stack(losses).sum()
 
     def _end_epoch(self, row: Row) -> None:
-        scored = list(zip(self.runner.score(self.dev), (example.answer for example in self.dev), strict=True))
-        row["dev_loss"] = float(np.mean([np.logaddexp.reduce(s) - s[answer] for s, answer in scored]))
-        row["dev_accuracy"] = float(np.mean([(s[a] == s.max()) / (s == s.max()).sum() for s, a in scored]))
+        losses = []
+        credits = []
+        for example, scores in zip(self.dev, self.runner.score(self.dev), strict=True):
+            is_best = scores == scores.max()
+            losses.append(np.logaddexp.reduce(scores) - scores[example.answer])
+            credits.append(is_best[example.answer] / is_best.sum())
+        row["dev_loss"] = float(np.mean(losses))
+        row["dev_accuracy"] = float(np.mean(credits))
         log.info("Epoch %d: dev accuracy %.1f%%", row["epoch"], 100 * row["dev_accuracy"])
         if self.schedule.keep == "best" and self.kept() is row:
             self.best = {name: value.detach().to("cpu", copy=True) for name, value in self.parameters.items()}

@@ -16,12 +16,12 @@ class NliReader(Reader):
     def __init__(self, folder: Path, form: Format):
         super().__init__(folder, AutoModelForSequenceClassification, form)
         labels = self.model.config.id2label
-        found = [int(index) for index, name in labels.items() if name.lower().startswith("entail")]
-        if len(found) != 1:
+        entailing = [int(index) for index, name in labels.items() if name.lower().startswith("entail")]
+        if len(entailing) != 1:
             raise UserError(
                 f"{folder} has no label for entailment among {', '.join(labels.values())}. Name an NLI model."
             )
-        self.entailment = found[0]
+        self.entailment = entailing[0]
         self.others = [index for index in range(len(labels)) if index != self.entailment]
         score_heads_in_full_precision(self.model, len(labels))
 

@@ -79,9 +79,11 @@ class PromptEncoder(Encoder):
     def _views(self, row: Context, answer: int | None) -> list[Example]:
         options = row["options"]
         budget = self._budget(row, 0)
-        asked, _, groups, kept = budget
+        asked, _, groups, evidence_tokens = budget
         kinds = ["question", *(group[0]["kind"] for group in groups)]
-        cut = self._count(kinds, [len(self._ids[row["question"]]), *self._needs(groups)], [asked, *kept])
+        cut = self._count(
+            kinds, [len(self._ids[row["question"]]), *self._needs(groups)], [asked, *evidence_tokens]
+        )
         context, question = self._texts(row["question"], budget)
         views = []
         for order in listings(self.prompt, options):
@@ -115,13 +117,13 @@ class PromptEncoder(Encoder):
         shares = [group[0]["share"] for group in groups]
         turned = [[options[index] for index in order] for order in listings(self.prompt, options)]
         while room > 0:
-            asked, _, kept = fit(room, len(self._ids[question]), 0, needs, shares)
-            budget = Budget(asked, 0, groups, kept)
+            asked, _, evidence_tokens = fit(room, len(self._ids[question]), 0, needs, shares)
+            budget = Budget(asked, 0, groups, evidence_tokens)
             texts = self._texts(question, budget)
             excess = max(len(self._prompt_ids(*texts, listed)) for listed in turned) - limit
             if excess <= 0:
                 return budget
-            room = min(room, asked + sum(kept)) - excess
+            room = min(room, asked + sum(evidence_tokens)) - excess
         raise UserError(
             f"question {row['id']}: its options leave no room in {self.form.max_length} tokens. "
             f"Raise the reader's max_length."

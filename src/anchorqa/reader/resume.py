@@ -94,7 +94,8 @@ def restore(training: Training, file: Path, stamp: dict[str, Any]) -> float:
         state.setdefault(int(index), {})[name] = value
     training.optimizer.load_state_dict(training.optimizer.state_dict() | {"state": state})
     training.set_weights(groups["weights"])
-    training.history, training.best = record["history"], groups["best"]
+    training.history = record["history"]
+    training.best = groups["best"]
     if training.runner.micro_batch == record["requested"]:
         training.runner.micro_batch = record["micro_batch"]
     log.info("Resuming after step %d of %d.", len(training.history), len(training.batches))

@@ -15,7 +15,9 @@ from anchorqa.reader.layout import Layout
 from anchorqa.reader.settings import Format
 from anchorqa.runtime.tables import in_batches
 
-OUTSIDE, PLAIN, HIGHLIGHTED = 0, 1, 2
+OUTSIDE = 0
+PLAIN = 1
+HIGHLIGHTED = 2
 _CHUNK = 256
 _CACHED_TEXTS = 200_000
 _NOTHING = np.empty(0, dtype=np.int32)
@@ -129,15 +131,17 @@ class Encoder:
         question = self._ids[row["question"]]
         option = self._ids[row["options"][index]]
         shares = [group[0]["share"] for group in groups]
-        asked, offered, kept = fit(self.room, len(question), len(option), self._needs(groups), shares)
-        return Budget(asked, offered, groups, kept)
+        asked, offered, evidence_tokens = fit(
+            self.room, len(question), len(option), self._needs(groups), shares
+        )
+        return Budget(asked, offered, groups, evidence_tokens)
 
     def _needs(self, groups: list[list[Piece]]) -> list[int]:
         return [sum(len(self._ids[piece["text"]]) for piece in group) for group in groups]
 
-    def _measured(self, groups: list[list[Piece]], kept: list[int]) -> list[ReadPiece]:
+    def _measured(self, groups: list[list[Piece]], evidence_tokens: list[int]) -> list[ReadPiece]:
         pieces: list[ReadPiece] = []
-        for group, room in zip(groups, kept, strict=True):
+        for group, room in zip(groups, evidence_tokens, strict=True):
             needs = [len(self._ids[piece["text"]]) for piece in group]
             for piece, need, count in zip(group, needs, fill(room, needs), strict=True):
                 text = piece["text"]
@@ -155,7 +159,8 @@ class Encoder:
         """Each row, once the tokens of its texts are at hand."""
         for chunk in in_batches(rows, _CHUNK):
             if len(self._ids) > _CACHED_TEXTS:
-                self._ids, self._offsets = {}, {}
+                self._ids = {}
+                self._offsets = {}
             self._tokenize({text for row in chunk for text in texts_of(row)})
             yield from chunk
 
@@ -179,42 +184,44 @@ class Encoder:
             self._offsets[text] = np.array(spans, dtype=np.int32).reshape(-1, 2) - 1
 
     def _sequence(self, row: Context, index: int) -> Tokens:
-        asked, offered, groups, kept = self._budget(row, index)
+        asked, offered, groups, evidence_tokens = self._budget(row, index)
         evidence = [np.concatenate([self._ids[piece["text"]] for piece in group]) for group in groups]
         question = self._ids[row["question"]]
         option = self._ids[row["options"][index]]
         needs = [len(tokens) for tokens in evidence]
         parts = {
-            "d": np.concatenate([_NOTHING, *(tokens[:n] for tokens, n in zip(evidence, kept, strict=True))]),
+            "d": np.concatenate(
+                [_NOTHING, *(tokens[:n] for tokens, n in zip(evidence, evidence_tokens, strict=True))]
+            ),
             # A long question ends with what it asks.
             "q": question[len(question) - asked :],
             "o": option[:offered],
         }
         ids, first_segment, start = self.layout.arrange(self.form.order, parts)
         kinds = ["question", "option", *(group[0]["kind"] for group in groups)]
-        cut = self._count(kinds, [len(question), len(option), *needs], [asked, offered, *kept])
+        cut = self._count(kinds, [len(question), len(option), *needs], [asked, offered, *evidence_tokens])
         if not self.form.highlight:
             return Tokens(ids, first_segment, cut)
         marks = np.full(len(ids), OUTSIDE, dtype=np.int8)
         pieces = document(row, index)
-        marks[start : start + sum(kept)] = self._marks(
-            pieces, cast(Highlighted, row)["highlights"][index], needs, kept
+        marks[start : start + sum(evidence_tokens)] = self._marks(
+            pieces, cast(Highlighted, row)["highlights"][index], needs, evidence_tokens
         )
         return Tokens(ids, first_segment, cut, marks)
 
     def _marks(
-        self, pieces: list[Piece], spans: list[list[int]], needs: list[int], kept: list[int]
+        self, pieces: list[Piece], spans: list[list[int]], needs: list[int], evidence_tokens: list[int]
     ) -> np.ndarray:
         """A mark for each kept token. `spans` holds the start and end of each key word, piece by piece."""
         touched = [np.empty(0, dtype=bool)]
         for piece, bounds in zip(pieces, spans, strict=True):
             starts, ends = self._offsets[piece["text"]].T[:, :, None]
             touched.append(((starts < np.array(bounds[1::2])) & (ends > np.array(bounds[::2]))).any(axis=1))
-        is_kept = [np.arange(need) < count for need, count in zip(needs, kept, strict=True)]
+        is_kept = [np.arange(need) < count for need, count in zip(needs, evidence_tokens, strict=True)]
         return np.where(np.concatenate(touched), HIGHLIGHTED, PLAIN)[np.concatenate([touched[0], *is_kept])]
 
-    def _count(self, kinds: list[str], needs: list[int], kept: list[int]) -> int:
-        for kind, need, count in zip(kinds, needs, kept, strict=True):
+    def _count(self, kinds: list[str], needs: list[int], read: list[int]) -> int:
+        for kind, need, count in zip(kinds, needs, read, strict=True):
             self.counts[f"{kind} tokens read"] += count
             self.counts[f"{kind} tokens cut"] += need - count
-        return sum(needs) - sum(kept)
+        return sum(needs) - sum(read)

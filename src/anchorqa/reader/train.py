@@ -53,14 +53,14 @@ def read_examples(
 ) -> tuple[list[Example], list[Example]]:
     examples: list[Example] = []
     for path, drop in zip(train, settings.drop, strict=True):
-        found = list(
+        of_table = list(
             encoder.encode(answered_rows(path, drop, settings.max_questions, settings.schedule.seed))
         )
-        if not found:
+        if not of_table:
             raise UserError(
                 f"{path} leaves no question with an answer to train on. Give answers, or no train split."
             )
-        examples += found
+        examples += of_table
     # Every seed is scored on the same dev questions.
     held_out = [
         example
@@ -98,9 +98,9 @@ def main(
     seconds = resume.train(training, progress, stamp, hardware.save_minutes, output.name)
     training.set_weights(training.best)
 
-    kept = training.kept()
+    final = training.kept()
     collapsed = has_collapsed(
-        training.history[: kept["step"]], [len(example.sequences) for example in held_out]
+        training.history[: final["step"]], [len(example.sequences) for example in held_out]
     )
     if collapsed:
         log.warning(
@@ -110,8 +110,8 @@ def main(
     summary = {
         "start": str(start),
         "questions": len(examples),
-        "epoch": kept["epoch"],
-        "dev_accuracy": kept.get("dev_accuracy"),
+        "epoch": final["epoch"],
+        "dev_accuracy": final.get("dev_accuracy"),
         "collapsed": collapsed,
         "seconds": round(seconds, 1),
         **runner.describe(),

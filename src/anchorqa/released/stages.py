@@ -46,7 +46,7 @@ def search(
     engine = Bm25Search(settings, index, java, threads)
     asked = list(read_rows(questions, QUESTIONS))
     linked = read_links(links) if links else None
-    hits = [found for batch in in_batches(asked, 500) for found in engine.search(batch, linked)]
+    hits = [option_hits for batch in in_batches(asked, 500) for option_hits in engine.search(batch, linked)]
     write_rows(output, HITS, hit_rows(asked, hits, sentences), engine.counts, group_size=2000)
 
 

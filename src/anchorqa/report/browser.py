@@ -14,7 +14,8 @@ from anchorqa.questions.schema import Question
 from anchorqa.reader.sequences import ReadPiece
 
 # Of what the budget cut, the page holds the start. `anchorqa explain` lists every piece.
-CUT_PIECES, CUT_CHARACTERS = 2, 200
+CUT_PIECES = 2
+CUT_CHARACTERS = 200
 
 
 class Texts(dict[str, int]):
@@ -90,9 +91,11 @@ def _document(pieces: list[ReadPiece], texts: Texts) -> list[Any]:
     shown = []
     cut: dict[str, int] = {}
     for piece in pieces:
-        kind, text, kept = piece["kind"], piece["text"], piece["kept"]
-        cut[kind] = cut.get(kind, 0) + (not kept)
-        if kept or cut[kind] <= CUT_PIECES:
-            rest = text[kept : kept + CUT_CHARACTERS] + "…" * (len(text) > kept + CUT_CHARACTERS)
-            shown.append([texts[part] for part in (kind, piece["source"], text[:kept], rest)])
+        kind = piece["kind"]
+        text = piece["text"]
+        read_to = piece["kept"]
+        cut[kind] = cut.get(kind, 0) + (not read_to)
+        if read_to or cut[kind] <= CUT_PIECES:
+            rest = text[read_to : read_to + CUT_CHARACTERS] + "…" * (len(text) > read_to + CUT_CHARACTERS)
+            shown.append([texts[part] for part in (kind, piece["source"], text[:read_to], rest)])
     return [shown, len(pieces) - len(shown)]

@@ -38,7 +38,8 @@ def histories(run: Finished) -> Iterator[tuple[str, list[Row]]]:
     """The history of each training behind the members, first stages among them."""
     seen = set()
     for member in run.members:
-        folder, label = member["checkpoint"], member_label(member)
+        folder = member["checkpoint"]
+        label = member_label(member)
         while folder and folder not in seen and folder.startswith("results/checkpoints/"):
             seen.add(folder)
             yield label, pq.read_table(run.path(folder) / "history.parquet").to_pylist()

@@ -8,8 +8,11 @@ import numpy as np
 from anchorqa.answering.finished import Record
 from anchorqa.entities.lookup import read_vectors
 
-WIDTH, HEIGHT, MARGIN = 1000, 620, 40
-MAX_POINTS, MIN_POINTS = 400, 5
+WIDTH = 1000
+HEIGHT = 620
+MARGIN = 40
+MAX_POINTS = 400
+MIN_POINTS = 5
 LETTER, LINE = 7.2, 15  # the room that a label takes
 
 

@@ -18,7 +18,8 @@ from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.provenance import record_library
 
 MIN_JAVA = 21
-FIELD, TITLE = "contents", "title"
+FIELD = "contents"
+TITLE = "title"
 
 # Words that frame a question. They are rare in a corpus of statements, so BM25 would prize them.
 QUESTION_WORDS = (
@@ -97,8 +98,8 @@ class Searcher:
     def search(self, query: Any, k: int) -> Hits:
         """The rows and scores of the best `k` sentences."""
         # One string crosses from Java far faster than two attributes of each hit.
-        found = json.loads(self._json.writeValueAsString(self._searcher.search(query, k)))["scoreDocs"]
-        return [hit["doc"] for hit in found], [hit["score"] for hit in found]
+        hits = json.loads(self._json.writeValueAsString(self._searcher.search(query, k)))["scoreDocs"]
+        return [hit["doc"] for hit in hits], [hit["score"] for hit in hits]
 
     def _within(self, query: Any, titles: Sequence[str]) -> Any:
         java = self._java
@@ -144,11 +145,11 @@ def _start(java_home: Path, memory_mb: int) -> Any:
 def check_java(java_home: Path) -> int:
     """Its major version, if that will do."""
     release = java_home / "release"
-    found = re.search(r'JAVA_VERSION="(\d+)', release.read_text()) if release.is_file() else None
-    if not found or int(found[1]) < MIN_JAVA:
-        holds = f"Java {found[1]}" if found else "no Java"
+    match = re.search(r'JAVA_VERSION="(\d+)', release.read_text()) if release.is_file() else None
+    if not match or int(match[1]) < MIN_JAVA:
+        holds = f"Java {match[1]}" if match else "no Java"
         raise UserError(
             f"{java_home.resolve()} holds {holds}, and Pyserini needs {MIN_JAVA} or later. "
             f"Correct java_home, or set it to null to have one fetched."
         )
-    return int(found[1])
+    return int(match[1])

@@ -13,7 +13,8 @@ from anchorqa.runtime.tables import Row, read_rows, write_rows
 from anchorqa.wikipedia.schema import ARTICLES
 
 # Shorter ones are headings and items of lists, which BM25 prizes for their brevity.
-MIN_WORDS, MAX_WORDS = 5, 80
+MIN_WORDS = 5
+MAX_WORDS = 80
 
 
 def article_sentences(article: Row, part: str, counts: Counter[str]) -> Iterator[Sentence]:

@@ -143,7 +143,8 @@ class _Behaviour(ast.NodeTransformer):
         return ast.Expr(ast.Tuple(calls, ast.Load())) if calls else None
 
     def _visit_body(self, node: ast.AST, in_class: bool) -> ast.AST:
-        outer, self._in_class = self._in_class, in_class
+        outer = self._in_class
+        self._in_class = in_class
         self.generic_visit(node)
         self._in_class = outer
         return node

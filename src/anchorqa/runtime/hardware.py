@@ -57,7 +57,8 @@ def _visible() -> list[str]:
 def keep_freed_memory() -> None:
     """Stop glibc from returning each freed tensor to the system, only to fault it in again."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max = -1, -4
+        trim_threshold = -1
+        mmap_max = -4
         libc = ctypes.CDLL(None)
         libc.mallopt(trim_threshold, 2**31 - 1)
         libc.mallopt(mmap_max, 0)

@@ -18,7 +18,8 @@ class Interval(NamedTuple):
 
 def wilson(credit: float, n: int) -> tuple[float, float]:
     """Wilson's score interval for `credit` out of `n`. Ties make the credit fractional."""
-    share, spread = credit / n, Z**2 / n
+    share = credit / n
+    spread = Z**2 / n
     centre = (share + spread / 2) / (1 + spread)
     margin = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
     return max(centre - margin, 0.0), min(centre + margin, 1.0)
@@ -39,7 +40,8 @@ def paired_interval(differences: ArrayLike) -> Interval:
     if seeds > 1:
         residual = table - table.mean(axis=0) - table.mean(axis=1, keepdims=True) + mean
         freedom = (seeds - 1) * (items - 1)
-        between, within = items * table.mean(axis=1).var(ddof=1), (residual**2).sum() / freedom
+        between = items * table.mean(axis=1).var(ddof=1)
+        within = (residual**2).sum() / freedom
         # Seeds that agree better than chance would have them must not narrow the interval.
         if between > within:
             terms += [(between, seeds - 1), (-within, freedom)]

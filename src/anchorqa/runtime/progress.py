@@ -11,7 +11,10 @@ class Progress:
     """Logs the share done, the rate and the time left, at most once in `interval` seconds."""
 
     def __init__(self, label: str, unit: str, total: int | None = None, done: int = 0, interval: float = 15):
-        self.label, self.unit, self.total, self.interval = label, unit, total, interval
+        self.label = label
+        self.unit = unit
+        self.total = total
+        self.interval = interval
         self.done = self._first = done
         self._started = self._shown = time.monotonic()
 

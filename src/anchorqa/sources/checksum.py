@@ -27,13 +27,13 @@ def sha256_of(path: Path) -> str:
 
 
 def main(settings: Settings, file: Path, output: Path, keys: str) -> None:
-    found = sha256_of(file)
-    if settings.sha256 not in (None, found):
+    actual = sha256_of(file)
+    if settings.sha256 not in (None, actual):
         raise UserError(
-            f"{file} has SHA-256 {found}, but the config expects {settings.sha256}. "
+            f"{file} has SHA-256 {actual}, but the config expects {settings.sha256}. "
             f"Fetch the file again, or correct sha256 in {keys}."
         )
-    write_json(output, {"location": settings.location, "sha256": found}, version=1)
+    write_json(output, {"location": settings.location, "sha256": actual}, version=1)
 
 
 if __name__ == "__main__":

@@ -47,9 +47,9 @@ def download(
             log.warning("%s: %s. Trying again in %.0f s.", url, cause_of(error), wait)
             time.sleep(wait)
     validator.unlink(missing_ok=True)
-    if sha256 and (found := sha256_of(partial)) != sha256:
+    if sha256 and (actual := sha256_of(partial)) != sha256:
         partial.unlink()
-        raise UserError(f"{url} arrived with SHA-256 {found}, not {sha256}.")
+        raise UserError(f"{url} arrived with SHA-256 {actual}, not {sha256}.")
     partial.replace(output)
 
 

@@ -34,13 +34,13 @@ def source_files(path: Path, member: str | None = None) -> Iterator[tuple[str, I
 
     Nothing is unpacked to disk, and each stream is good until the next is drawn.
     """
-    found = False
+    has_files = False
     with reading(path):
         for name, stream in _members(path, member):
-            found = True
+            has_files = True
             decompress = DECOMPRESSORS.get(PurePosixPath(name).suffix.lower())
             yield name, decompress(stream) if decompress else stream
-    if not found:
+    if not has_files:
         what = f"no member '{member}'" if member else "no files"
         raise UserError(f"{path} holds {what}. Set 'member' to a file or folder in it, with its full path.")
 

@@ -14,9 +14,14 @@ from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import Row, read_table, write_rows
 
-MAX_TRIES, WORDS_PER_TRY = 10, 30
-MAX_SENTENCES, MIN_TOKENS, MAX_TOKENS = 3, 6, 50
-MAX_BLANKS, MAX_SPAN, TOKENS_PER_BLANK = 4, 4, 6
+MAX_TRIES = 10
+WORDS_PER_TRY = 30
+MAX_SENTENCES = 3
+MIN_TOKENS = 6
+MAX_TOKENS = 50
+MAX_BLANKS = 4
+MAX_SPAN = 4
+TOKENS_PER_BLANK = 6
 LABELS = ["A", "B", "C", "D"]
 _DRAWS = 20
 

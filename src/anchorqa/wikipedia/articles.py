@@ -40,7 +40,8 @@ class LinkStream:
     """Hands out links, which arrive sorted by page, a range of pages at a time."""
 
     def __init__(self, reader: pa.RecordBatchReader):
-        self._batches, self._rest = iter(reader), reader.schema.empty_table()
+        self._batches = iter(reader)
+        self._rest = reader.schema.empty_table()
 
     def before(self, page: int) -> pa.Table:
         while not self._rest.num_rows or self._rest["page"][-1].as_py() < page:
@@ -48,7 +49,8 @@ class LinkStream:
                 break
             self._rest = pa.concat_tables([self._rest, pa.Table.from_batches([batch])])
         count = int(np.searchsorted(self._rest["page"].to_numpy(), page))
-        taken, self._rest = self._rest.slice(0, count), self._rest.slice(count)
+        taken = self._rest.slice(0, count)
+        self._rest = self._rest.slice(count)
         return taken
 
 

@@ -31,11 +31,11 @@ class Marker(NamedTuple):
 
 def decompress_range(file: IO[bytes], start: int, stop: int) -> Iterator[bytes]:
     """The contents of the blocks that begin in these bytes. Damage raises OSError."""
-    found = _markers_around(file, start, stop)
-    for index, marker in enumerate(found):
+    boundaries = _markers_around(file, start, stop)
+    for index, marker in enumerate(boundaries):
         if marker.bit >= 8 * stop:
             return
-        content = _content(file, marker, found[index + 1 : index + 3])
+        content = _content(file, marker, boundaries[index + 1 : index + 3])
         if content is not None:
             yield content
         elif not _is_chance(file, marker):
@@ -54,14 +54,14 @@ def markers(file: IO[bytes], start: int, stop: int) -> Iterator[Marker]:
     """The markers that begin in these bytes, in order."""
     for offset in range(start, stop, WINDOW):
         data = _read(file, offset, min(WINDOW, stop - offset) + 6)
-        found = []
+        located = []
         for kind, shift, needle in _NEEDLES:
             at = 0
             while (at := data.find(needle, at + 1)) > 0:
                 bit = 8 * (offset + at - 1) + shift
                 if at - 1 < min(WINDOW, stop - offset) and _bits(file, bit, MARKER_BITS) == kind:
-                    found.append(Marker(bit, kind))
-        yield from sorted(found)
+                    located.append(Marker(bit, kind))
+        yield from sorted(located)
 
 
 def _markers_around(file: IO[bytes], start: int, stop: int) -> list[Marker]:

@@ -56,7 +56,8 @@ def open_export(name: str, source: int, beginning: bytes) -> Export:
 
 def parse_piece(export: Export, piece: bytes | tuple[Dump, int]) -> Parsed:
     xml = piece if isinstance(piece, bytes) else piece[0].read(piece[1])
-    first, last = xml.find(PAGE), xml.rfind(PAGE)
+    first = xml.find(PAGE)
+    last = xml.rfind(PAGE)
     if first < 0:
         return Parsed(xml, *parse_pages(export, b""), None)
     return Parsed(xml[:first], *parse_pages(export, xml[first:last]), xml[last:])

@@ -97,7 +97,8 @@ def _coordinates(values: list[str], named: Named) -> str:
     values = [value for value in values[:8] if value and ":" not in value]
     if len(values) == 2:
         return f"{values[0]}°, {values[1]}°"
-    text, signs = "", "°′″"
+    text = ""
+    signs = "°′″"
     for value in values:
         text, signs = (f"{text}{value} ", "°′″") if value.isalpha() else (text + value + signs[:1], signs[1:])
     return text.strip()

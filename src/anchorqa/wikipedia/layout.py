@@ -45,7 +45,9 @@ def remove_tables(text: str) -> tuple[str, list[str]]:
     for edges, sign in ((_WIKI_TABLE, "|"), (_HTML_TABLE, "<")):
         if sign not in text:
             continue
-        parts, depth, at = [], 0, 0
+        parts = []
+        depth = 0
+        at = 0
         for edge in edges.finditer(text):
             if edge[1] and depth == 0:
                 parts.append(text[at : edge.start()])
@@ -79,7 +81,8 @@ def sections(text: str) -> tuple[str, str, str]:
 def paragraphs(text: str, is_lead: bool) -> str:
     """A line for each paragraph or list item."""
     hatnote = _HATNOTE if is_lead else _SECTION_HATNOTE
-    parts, joins = [], False
+    parts = []
+    joins = False
     for line in (_SWITCH.sub("", text) if "_" in text else text).split("\n"):
         is_item = False
         if line[:1] in _NOT_PROSE:
@@ -118,11 +121,11 @@ def tidy(text: str) -> str:
 
 def _tidy_brackets(match: re.Match[str]) -> str:
     parts = _ITEM_SEPARATOR.split(match[1])
-    kept = []
+    remaining = []
     for separator, item in zip(["", *parts[1::2]], parts[::2], strict=True):
         if item.strip() and not (GAP in item and _DANGLING.fullmatch(item.strip())):
-            kept += [separator, item]
-    inside = "".join(kept[1:]).strip(f" ;,{GAP}")
+            remaining += [separator, item]
+    inside = "".join(remaining[1:]).strip(f" ;,{GAP}")
     return f"({inside})" if inside else GAP
 
 

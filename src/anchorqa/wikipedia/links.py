@@ -38,7 +38,10 @@ class Links(NamedTuple):
 def remove_foreign(text: str, site: Site) -> tuple[str, list[str], list[str]]:
     """Leave only links to articles. Also give the page's categories and its files' captions."""
     text = _EXTERNAL.sub(lambda link: link[1] or GAP, _OTHER_LANGUAGES.sub("", text))
-    parts, categories, captions, at = [], [], [], 0
+    parts = []
+    categories = []
+    captions = []
+    at = 0
     for link in _PREFIXED.finditer(text):
         shown, prefix = link.groups()
         namespace = site.namespace(prefix)
@@ -84,33 +87,39 @@ def extract(text: str, site: Site, offset: int = 0) -> tuple[str, Links]:
         for target, label, trail in zip(targets, parts[2::4], parts[3::4], strict=True)
     ]
     shown = [""] * (2 * len(labels) + 1)
-    shown[::2], shown[1::2] = parts[::4], labels
-    plain, mentions = "".join(shown), "\n".join(["", *labels, ""])
+    shown[::2] = parts[::4]
+    shown[1::2] = labels
+    plain = "".join(shown)
+    mentions = "\n".join(["", *labels, ""])
     padded = "\n " in mentions or " \n" in mentions
     if padded or ("[" in plain and "[[" in plain) or ("]" in plain and "]]" in plain):
         shown = _mend(shown)
-        plain, mentions = "".join(shown), "\n".join(["", *shown[1::2], ""])
+        plain = "".join(shown)
+        mentions = "\n".join(["", *shown[1::2], ""])
     offsets = list(accumulate(map(len, shown), initial=offset))
     titles = site.titles(restore("\n".join(targets)))
-    found = Links(offsets[1:-1:2], offsets[2::2], restore(mentions).lower().split("\n")[1:-1], titles)
-    return restore(plain), _trimmed(found) if padded or "" in titles or "" in found.mentions else found
+    extracted = Links(offsets[1:-1:2], offsets[2::2], restore(mentions).lower().split("\n")[1:-1], titles)
+    return restore(plain), _trimmed(
+        extracted
+    ) if padded or "" in titles or "" in extracted.mentions else extracted
 
 
-def _trimmed(found: Links) -> Links:
+def _trimmed(extracted: Links) -> Links:
     """The links that name a page and show something, without spaces at their ends."""
-    kept = Links([], [], [], [])
-    for start, end, mention, target in zip(*found, strict=True):
+    trimmed = Links([], [], [], [])
+    for start, end, mention, target in zip(*extracted, strict=True):
         if target and mention.strip():
-            kept.starts.append(start + len(mention) - len(mention.lstrip()))
-            kept.ends.append(end - len(mention) + len(mention.rstrip()))
-            kept.mentions.append(mention.strip())
-            kept.targets.append(target)
-    return kept
+            trimmed.starts.append(start + len(mention) - len(mention.lstrip()))
+            trimmed.ends.append(end - len(mention) + len(mention.rstrip()))
+            trimmed.mentions.append(mention.strip())
+            trimmed.targets.append(target)
+    return trimmed
 
 
 def _mend(parts: list[str]) -> list[str]:
     """Remove the brackets of broken links, and the spaces that a link's label doubles."""
-    mended, spaced = [], True
+    mended = []
+    spaced = True
     for part in parts:
         if "[[" in part or "]]" in part:
             part = single_spaced(part.replace("[[", "").replace("]]", ""))

@@ -91,5 +91,6 @@ def deal(pieces: list[int], shard: int, shards: int) -> list[range]:
     dealt = []
     for count in pieces:
         dealt.append(range(max(first, 0), min(last, count)))
-        first, last = first - count, last - count
+        first = first - count
+        last = last - count
     return dealt

@@ -28,7 +28,8 @@ def convert(values: list[str], named: Named) -> str:
     """{{convert|100|C|F}}, with ranges (5|to|9|km) and compound units (5|ft|3|in)."""
     if not values:
         return ""
-    text, at = number(values[0]), 1
+    text = number(values[0])
+    at = 1
     while at + 1 < len(values) and values[at] in _RANGES:
         text += _RANGES[values[at]] + number(values[at + 1])
         at += 2
@@ -67,5 +68,6 @@ def number(text: str) -> str:
 def unit(code: str) -> str:
     prefix = ""
     if multiple := _MULTIPLE.fullmatch(code):
-        prefix, code = f"{_MULTIPLES[multiple[1]]} ", multiple[2]
+        prefix = f"{_MULTIPLES[multiple[1]]} "
+        code = multiple[2]
     return prefix + _POWER.sub("^", _UNITS.get(code, code))

@@ -7,7 +7,11 @@ from xml.etree import ElementTree
 
 from anchorqa.wikipedia.marks import single_spaced
 
-MAIN, MEDIA, FILE, TEMPLATE, CATEGORY = 0, -2, 6, 10, 14
+MAIN = 0
+MEDIA = -2
+FILE = 6
+TEMPLATE = 10
+CATEGORY = 14
 
 # MediaWiki knows these names on every wiki, beside the local ones of `siteinfo`.
 _SUBJECTS = {"user": 2, "project": 4, "file": FILE, "image": FILE, "mediawiki": 8, "template": TEMPLATE}
@@ -57,10 +61,10 @@ DEFAULT_SITE = Site(CANONICAL | WIKIPEDIA, capitalised=True)
 def read_site(header: bytes) -> Site:
     """The site that the XML before the first page describes."""
     start = header.find(b"<siteinfo>")
-    found = _SITEINFO.match(header, start) if start >= 0 else None
-    if not found:
+    siteinfo = _SITEINFO.match(header, start) if start >= 0 else None
+    if not siteinfo:
         return DEFAULT_SITE
-    info = ElementTree.fromstring(found[0])
+    info = ElementTree.fromstring(siteinfo[0])
     case = info.findtext("case", "first-letter")
     names = {}
     for namespace in info.iter("namespace"):

@@ -37,7 +37,8 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 
 def resolve_opaque(text: str, counts: Counter[str]) -> str:
     """Remove or render what MediaWiki sets aside before it reads any other markup."""
-    parts, at = [], 0
+    parts = []
+    at = 0
     unclosed = set()
     while opening := _OPENING.search(text, at):
         parts.append(text[at : opening.start()])

@@ -75,7 +75,8 @@ class Expansion:
 
 def arguments(text: str) -> tuple[list[str], Named]:
     """The positional and named arguments that follow a template's name."""
-    values, named = [], {}
+    values = []
+    named = {}
     for argument in _ARGUMENT.findall(text)[:MAX_ARGUMENTS]:
         if key := _KEY.match(argument):
             named[key[1].strip()] = argument[key.end() :].strip()

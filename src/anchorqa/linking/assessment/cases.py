@@ -31,11 +31,13 @@ class Cases:
     @classmethod
     def of(cls, cases: Sequence[Case]) -> Self:
         shape = (len(cases), max([1, *(len(links) for _, _, links in cases)]))
-        present, right = np.zeros(shape, bool), np.zeros(shape, bool)
+        present = np.zeros(shape, bool)
+        right = np.zeros(shape, bool)
         signals = np.zeros((*shape, len(SIGNALS)))
         for row, (_, title, links) in enumerate(cases):
             for column, link in enumerate(sorted(links, key=lambda link: (-link.commonness, link.title))):
-                present[row, column], right[row, column] = True, link.title == title
+                present[row, column] = True
+                right[row, column] = link.title == title
                 signals[row, column] = [getattr(link, signal) for signal in SIGNALS]
         marked = np.array([title is not None for _, title, _ in cases], bool)
         return cls(np.array([page for page, _, _ in cases], object), marked, present, right, signals)
@@ -68,7 +70,9 @@ def collect(linker: Linker, texts: Sequence[Marked]) -> Iterator[Case]:
         batch = texts[start : start + BATCH_TEXTS]
         passages = [text.passage for text in batch]
         mentions = linker.mentions(passages, given=[text.spans for text in batch])
-        for text, links in zip(batch, linker.rank([[it] for it in passages], mentions), strict=True):
+        for text, links in zip(
+            batch, linker.rank([[passage] for passage in passages], mentions), strict=True
+        ):
             yield from _cases_of(text, links, on_page[text.page])
 
 

@@ -27,13 +27,15 @@ def rate(hits: Sequence[bool]) -> dict[str, Any]:
 def given_spans(linker: Linker, texts: Sequence[Marked], articles: set[str]) -> dict[str, Any]:
     """Disambiguation alone, with no floor, of the gold mentions whose article the wiki has."""
     cases = [(title, links) for _, title, links in collect(linker, texts) if title in articles]
-    commonest = [min(links, key=lambda it: (-it.commonness, it.title), default=None) for _, links in cases]
+    commonest = [
+        min(links, key=lambda link: (-link.commonness, link.title), default=None) for _, links in cases
+    ]
     return {
         "right_among_candidates": rate(
             [any(link.title == title for link in links) for title, links in cases]
         ),
         "commonness": rate(
-            [bool(it and it.title == title) for (title, _), it in zip(cases, commonest, strict=True)]
+            [bool(link and link.title == title) for (title, _), link in zip(cases, commonest, strict=True)]
         ),
         "linker": rate([bool(links) and links[0].title == title for title, links in cases]),
     }
@@ -41,13 +43,16 @@ def given_spans(linker: Linker, texts: Sequence[Marked], articles: set[str]) -> 
 
 def end_to_end(linker: Linker, texts: Sequence[Marked], articles: set[str]) -> dict[str, Any]:
     """The linker finds its own mentions. A link is right if it overlaps a gold one and has its title."""
-    recalled, right, right_if_marked = [], [], []
+    recalled = []
+    right = []
+    right_if_marked = []
     for text, candidates in zip(texts, linker.link([[text.passage] for text in texts]), strict=True):
         links = [link for link in candidates if link.linked]
         gold = list(zip(text.spans, text.titles, strict=True))
         for span, title in gold:
             if title in articles:
-                recalled.append(any(it.title == title and span.overlaps(it.start, it.end) for it in links))
+                titles_here = (link.title for link in links if span.overlaps(link.start, link.end))
+                recalled.append(title in titles_here)
         for link in links:
             titles = [title for span, title in gold if span.overlaps(link.start, link.end)]
             right.append(link.title in titles)
@@ -65,9 +70,12 @@ def main(settings: CandidateRanking, marked: Path, abstracts: Path, tables: list
         "given_spans": given_spans(linker, texts, articles),
         "end_to_end": end_to_end(linker, texts, articles),
     }
-    found = report["end_to_end"]["recall"]
+    recall = report["end_to_end"]["recall"]
     log.info(
-        "The wiki has %d of %d gold links' articles; %d were linked", found["of"], len(titles), found["count"]
+        "The wiki has %d of %d gold links' articles; %d were linked",
+        recall["of"],
+        len(titles),
+        recall["count"],
     )
     write_json(output, report, version=1)
 

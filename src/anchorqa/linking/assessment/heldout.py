@@ -41,8 +41,11 @@ def gain(pages: np.ndarray, differences: np.ndarray) -> Report | None:
 
 def compare(cases: Cases, weights: np.ndarray, previous: np.ndarray) -> Report:
     """Accuracy on marked mentions with no floor, beside commonness alone and the row before."""
-    right, before, baseline = (cases.winners(it)[1] for it in (weights, previous, np.eye(len(SIGNALS))[0]))
-    errors, baseline_errors = int((~right).sum()), int((~baseline).sum())
+    right, before, baseline = (
+        cases.winners(weighting)[1] for weighting in (weights, previous, np.eye(len(SIGNALS))[0])
+    )
+    errors = int((~right).sum())
+    baseline_errors = int((~baseline).sum())
     return {
         "mentions": len(right),
         "errors": errors,
@@ -114,7 +117,9 @@ def main(settings: CandidateRanking, marked: Path, tables: list[Path], output: P
         )
     report = evaluate(to_fit, to_test, settings)
     for each in report["rows"]:
-        errors = [f"{each[it]['errors']:,} in {each[it]['mentions']:,}" for it in ("all", "ambiguous")]
+        errors = [
+            f"{each[subset]['errors']:,} in {each[subset]['mentions']:,}" for subset in ("all", "ambiguous")
+        ]
         log.info("%-14s errors: %s anchors, %s ambiguous ones", each["linker"], *errors)
     write_json(output, report, version=1)
 
