@@ -107,7 +107,7 @@ evidence:
 
 # Each reader starts from these.
 reader_defaults:
-  kind: encoder                               # or gpt, prompted, nli, bm25, or your own module:Class
+  kind: encoder                               # or gpt, prompted, nli, similarity, bm25, or module:Class
   model: cross-encoder/ms-marco-MiniLM-L6-v2  # a Hub id or a folder
   revision: null                              # of a Hub model; null is the newest when it is first fetched
   evidence: retrieved                         # an entry of `evidence`
@@ -122,6 +122,7 @@ reader_defaults:
     learning_rate: 3.0e-5                     # likewise
   train_on: null                              # data sets of the second stage; null is the one being answered
   drop: {}                                    # the share of a data set's questions to leave out
+  mix: null                                   # shares of questions trained with wrong evidence, or none
   max_questions: 1500                         # a seeded sample of each data set; null is all
   max_dev_questions: 100                      # of each data set, scored after each epoch; null is all
   epochs: 1                                   # 0 skips the second stage

@@ -1,3 +1,5 @@
+from anchorqa.plan.models import MODEL_THREADS
+
 gathering = StepRule("contexts.gather", recipes.contexts_job)
 
 
@@ -10,9 +12,15 @@ rule contexts:
         "logs/contexts/{evidence}/{dataset}/{split}.log",
     conda:
         ENV
+    threads: lambda w: MODEL_THREADS if contexts.entry(w.evidence).pool else 1
+    resources:
+        gpu=lambda w: 1 if contexts.entry(w.evidence).pool else 0,
+        mem_mb=growing(4000),
+        runtime=growing(120),
     params:
         settings=gathering.settings,
         code=gathering.code,
+        states=gathering.states,
         gathering=gathering.argument,
     shell:
         reusable(

@@ -36,6 +36,39 @@ rule ensemble:
         )
 
 
+rule overlap:
+    input:
+        questions=lambda w: ensembles.overlap(w.name, w.dev)["questions"],
+        corpora=lambda w: expand(
+            "results/corpora/{corpus}/sentences.parquet", corpus=ensembles.overlap(w.name, w.dev)["corpora"]
+        ),
+        train=lambda w: expand(
+            "results/questions/{dataset}/train.parquet",
+            dataset=ensembles.overlap(w.name, w.dev)["training_sets"],
+        ),
+    output:
+        "results/overlap/{dev}{name}.json",
+    log:
+        "logs/overlap/{dev}{name}.log",
+    conda:
+        ENV
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(60),
+    params:
+        settings=lambda w: settings(
+            corpora=ensembles.overlap(w.name, w.dev)["corpora"],
+            training_sets=ensembles.overlap(w.name, w.dev)["training_sets"],
+        ),
+        code=code("evaluation.overlap"),
+    shell:
+        reusable(
+            "evaluation.overlap",
+            "--questions {input.questions:q} --corpora {input.corpora:q} --train {input.train:q}",
+            "--output {output:q}",
+        )
+
+
 rule table1:
     input:
         lambda w: experiments.table1_inputs(w.name, w.dev),

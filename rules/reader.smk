@@ -112,6 +112,7 @@ rule predict:
     params:
         settings=scoring.settings,
         code=scoring.code,
+        states=scoring.states,
         scorer=scoring.argument,
         hardware=Untracked(settings(cfg.hardware)),
     shell:

@@ -1,4 +1,4 @@
-from anchorqa.retrieval.settings import WikiPart
+from anchorqa.retrieval.settings import Unit, WikiPart
 
 searching = StepRule("retrieval.retrieve", recipes.search_job)
 bm25_scoring = StepRule("reader.score", recipes.bm25_job)
@@ -19,6 +19,7 @@ rule corpus:
         ENV
     params:
         settings=lambda w: settings(
+            retrieval.corpus(w.corpus).only(Unit),
             members=[source.member for source in retrieval.files(w.corpus)],
             prose=retrieval.corpus(w.corpus).prose,
         ),
@@ -89,6 +90,7 @@ rule search:
     params:
         settings=searching.settings,
         code=searching.code,
+        states=searching.states,
         search=searching.argument,
         java=sources.java,
     shell:

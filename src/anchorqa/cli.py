@@ -2,8 +2,9 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -115,7 +116,7 @@ def ask(
     from anchorqa.answering.finished import only_ensemble
     from anchorqa.commands.ask import show_answer
 
-    with _messages():
+    with _messages(), redirect_stdout(sys.stderr):  # what a user's class prints is no part of the answer
         as_row(1, question, option, passage)  # before the models take their time to load
         answerer = Answerer.load(*_locate(ensemble or only_ensemble(results), results))
         answer = answerer.answer(question, option, passage)
@@ -153,7 +154,9 @@ def explain(run: Ensemble, question_id: str, results: Results = Path("results"))
     from anchorqa.commands.explain import explain
 
     with _messages():
-        explain(Stored(Finished.load(*_locate(run, results)), question_id))
+        finished = Finished.load(*_locate(run, results))
+        finished.check()
+        explain(Stored(finished, question_id))
 
 
 def _is_path(run: str) -> bool:

@@ -7,7 +7,7 @@ import transformers
 from tiny_models import HEADS, box_questions, make_nli_model, piece, question, schedule
 
 from anchorqa.contexts.schema import CONTEXTS
-from anchorqa.reader import encode, train
+from anchorqa.reader import train
 from anchorqa.reader.model_scorer import ModelScorer
 from anchorqa.reader.prompts import listings
 from anchorqa.reader.settings import Format, Lora, Prompt, Scoring

@@ -67,6 +67,8 @@ def check(x: int) -> int:
         ("too large", "over {limit}", False),
         ("Checking", "Looking at", False),
         ("int", "float", False),
+        ("return x", "if not TYPE_CHECKING:\n        x += 1\n    return x", True),
+        (", x)", ", x, extra=queue.pop())", True),
         ("ValueError", "KeyError", True),
         ("= 3", "= 4", True),
         (", x)", ", queue.pop())", True),

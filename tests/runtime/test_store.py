@@ -104,3 +104,12 @@ def test_a_held_checkpoint_refuses_training_and_comes_back():
     protection.release([checkpoint])
     assert (checkpoint / "training.json").read_text() == "{}"
     protection.refuse_if_held(checkpoint)
+
+
+def test_a_file_behind_a_link_in_a_folder_counts():
+    Path("elsewhere").mkdir()
+    Path("notes").mkdir()
+    Path("notes/more").symlink_to("../elsewhere")
+    before = remembered_digest([Path("notes")])
+    Path("elsewhere/new.txt").write_text("Ice melts.")
+    assert remembered_digest([Path("notes")]) != before

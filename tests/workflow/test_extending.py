@@ -1,9 +1,12 @@
 """The page on adding a retriever, a source and a scorer, followed to the letter."""
 
 import json
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -14,7 +17,9 @@ from anchorqa import Answerer
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("extending")]
 
 PAGE = (Path(__file__).parents[2] / "docs/extending.md").read_text()
-RUN, ASK, EXPLAIN = (shlex.split(line)[1:] for line in re.findall(r"^anchorqa .*", PAGE, re.MULTILINE))
+RUN, ASK, EXPLAIN, REPORT = (
+    shlex.split(line)[1:] for line in re.findall(r"^anchorqa .*", PAGE, re.MULTILINE)
+)
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +67,7 @@ def test_the_answerer_gives_the_workflows_scores(followed):
 
 
 def test_the_report_holds_the_new_pieces(anchorqa_command, copy):
-    anchorqa_command(copy, "run", "results/report/mine.html", "--configfile", "mine.yaml")
+    anchorqa_command(copy, *REPORT)
     assert "A mirror is a smooth surface" in (copy / "results/report/mine.html").read_text()
 
 
@@ -78,6 +83,22 @@ def test_an_edit_reruns_what_follows_and_makes_the_result_stale(anchorqa_command
     (copy / file).write_text(f"{(copy / file).read_text()}{line}\n")
     assert planned(anchorqa_command, copy) == rules
     assert "results/ensemble/mine.json is stale" in anchorqa_command(copy, *ASK, code=1).stderr
+
+
+def test_a_file_that_is_replaced_by_an_older_one_is_read_again(anchorqa_command, copy):
+    (copy / "terms.csv").write_text("term,definition\n")
+    os.utime(copy / "terms.csv", (10**9, 10**9))
+    assert planned(anchorqa_command, copy) == {"contexts", "predict", "ensemble"}
+
+
+def test_code_that_is_edited_after_planning_is_not_run(anchorqa_command, copy):
+    (copy / "counting.py").write_text(f"{(copy / 'counting.py').read_text()}X = 1\n")
+    plan = anchorqa_command(copy, *RUN, "--dry-run", "--printshellcmds").stdout
+    command = re.search(r"python (-m anchorqa.runtime.job anchorqa.reader.score .*)", plan)[1]
+    (copy / "counting.py").write_text(f"{(copy / 'counting.py').read_text()}X = 2\n")
+    done = subprocess.run([sys.executable, *shlex.split(command)], cwd=copy, capture_output=True, text=True)
+    assert done.returncode
+    assert "was edited after this run began" in done.stderr
 
 
 def test_a_file_that_another_target_remade_is_never_mixed_in(anchorqa_command, copy):

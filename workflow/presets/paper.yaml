@@ -50,6 +50,7 @@ readers:
     seed: 0
     prompt: null
     lora: null
+    mix: null
     options: {}
     files: {}
     shards: 1

@@ -94,7 +94,7 @@ class Answerer:
                 links.append(evidence_links)
             scores[number] = voter.score(contexts[evidence] if evidence else cast(list[Context], rows))
         answers = []
-        for index, (row, logits) in enumerate(zip(rows, vote(self.run.summary, scores), strict=True)):
+        for index, (row, logits) in enumerate(zip(rows, vote(self.run.summary, scores, rows), strict=True)):
             row_links = [link for by_question in links for link in by_question.get(row["id"], [])]
             answers.append(_answer(row, logits, row_links, [table[index] for table in contexts.values()]))
         return answers

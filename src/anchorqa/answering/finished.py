@@ -73,12 +73,10 @@ class Finished:
 
         The file is refused if it has changed since, so that an answer never mixes two runs.
         """
-        path = Path(recorded)
-        inside = path.is_relative_to("results")
-        now = self.results / path.relative_to("results") if inside else self.results.parent / path
+        now = self._place_of(recorded)
         if not now.exists():
             targets = list(dict.fromkeys([recorded, self.target]))
-            is_made = inside or path.is_relative_to("resources")
+            is_made = recorded.startswith(("results/", "resources/"))
             advice = how_to_make(self.results, targets) if is_made else "The run used it. Put it back."
             raise UserError(f"{now} does not exist. {advice}")
         if self._has_changed(recorded, now):
@@ -88,7 +86,7 @@ class Finished:
     def prepare_imports(self) -> None:
         """Make the user's modules importable, as they are for jobs, and check that they are the run's."""
         if (directory := str(self.results.parent)) not in sys.path:
-            sys.path.append(directory)
+            sys.path.insert(0, directory)
         for step in steps_of(self.recipe):
             if "code" in step:
                 module = users_module(step)
@@ -99,6 +97,18 @@ class Finished:
                 if not _has_code_hash(module, step["code"]):
                     # Forced, since an edit may have been accepted with --touch.
                     self._refuse(f"the code of {module}", [self.target, "--force"])
+
+    def check(self) -> None:
+        """Refuse a stale run now, and not when its changed file is first opened."""
+        self.prepare_imports()
+        for recorded in self.summary.get("digests", {}):
+            if self._place_of(recorded).exists():
+                self.path(recorded)
+
+    def _place_of(self, recorded: str) -> Path:
+        path = Path(recorded)
+        inside = path.is_relative_to("results")
+        return self.results / path.relative_to("results") if inside else self.results.parent / path
 
     @property
     def _is_version_1(self) -> bool:

@@ -49,7 +49,8 @@ def influences(stored: Stored, option: int) -> list[Influence]:
         without = dict(zip(read[number], others, strict=True))
         scores[number] = [whole, *(without.get(text, whole) for text in distinct)]
 
-    before, *after = (softmax(logits)[option] for logits in vote(stored.run.summary, scores))
+    questions = stored.questions * (len(distinct) + 1)
+    before, *after = (softmax(logits)[option] for logits in vote(stored.run.summary, scores, questions))
     unsorted = (
         Influence(piece["kind"], piece["source"], text, float(before - chance))
         for (text, piece), chance in zip(distinct.items(), after, strict=True)

@@ -91,8 +91,9 @@ class Stored:
 
 
 def form_of(member: Record) -> Format | None:
-    """How a member's model sees a question. BM25 and a user's scorer have no form."""
-    return Format.model_validate(member["settings"]["form"]) if member["checkpoint"] else None
+    """How a member's model sees a question. Other scorers have no token budget, and no form."""
+    has_form = member["checkpoint"] and "form" in member["settings"]
+    return Format.model_validate(member["settings"]["form"]) if has_form else None
 
 
 def shares_a_prompt(member: Record) -> bool:
@@ -101,7 +102,7 @@ def shares_a_prompt(member: Record) -> bool:
 
 
 def _whole(piece: Piece) -> ReadPiece:
-    """A user's scorer is given every piece uncut."""
+    """A scorer without a token budget is given every piece uncut."""
     return {**piece, "kept": len(piece["text"]), "tokens": 0, "tokens_kept": 0}
 
 

@@ -10,14 +10,24 @@ from anchorqa.answering.finished import Finished, Record
 from anchorqa.answering.stored import form_of
 from anchorqa.contexts.schema import Context
 from anchorqa.evaluation.calibration import Calibration, combine
+from anchorqa.evaluation.logit import Answered, logits
 from anchorqa.evaluation.scoring import Scores
+from anchorqa.questions.schema import Question
 from anchorqa.reader.score import load_scorer, score
 from anchorqa.runtime.settings import Hardware
 from anchorqa.runtime.steps import Step
 
 
-def vote(summary: Record, scores: dict[int, Scores]) -> Scores:
-    """The ensemble's logits, from the scores of the members with the given numbers."""
+def vote(summary: Record, scores: dict[int, Scores], questions: Sequence[Question] = ()) -> Scores:
+    """The ensemble's logits, from the scores of the members with the given numbers.
+
+    A conditional logit needs the `questions` too, for the lengths of their options.
+    """
+    if weights := summary.get("logit"):
+        of_these = [weights["members"][number] for number in scores]
+        return logits(
+            Answered(questions, list(scores.values())), {"members": of_these, "length": weights["length"]}
+        )
     members = [summary["members"][number] for number in scores]
     temperatures = [member["temperature"] for member in members]
     calibration = Calibration(temperatures, [member["voting_weight"] for member in members])

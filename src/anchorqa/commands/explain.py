@@ -71,7 +71,7 @@ def _show_reading(stored: Stored, members: list[Record]) -> None:
 
 
 def _show_evidence(stored: Stored, members: list[Record]) -> None:
-    """For a user's scorer, of which only the input is known."""
+    """For a scorer without a token budget."""
     (readings,) = stored.readings(members[0])
     for label, pieces in zip(stored.questions[0]["labels"], readings, strict=True):
         if pieces:

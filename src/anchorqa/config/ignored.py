@@ -7,7 +7,8 @@ from anchorqa.config.layers import Layer
 from anchorqa.config.schema import Config
 from anchorqa.contexts.settings import Abstracts, Evidence
 from anchorqa.reader.settings import ModelSettings, Reader, SecondStage
-from anchorqa.runtime.settings import OwnArguments
+from anchorqa.retrieval.settings import Encoding
+from anchorqa.runtime.settings import OwnArguments, Pretrained
 
 Unused = Iterator[tuple[Iterable[str], str]]  # keys, and the reason why they do nothing
 
@@ -29,8 +30,9 @@ def _unused_by_reader(reader: Reader) -> Unused:
     by_kind = f"with 'kind: {reader.kind}'"
     if not reader.is_own:
         yield OwnArguments.model_fields, by_kind
-    if not reader.has_model:
-        yield ModelSettings.model_fields.keys() - {"kind"}, by_kind
+    if not reader.is_trainable:
+        used = {"kind", *Pretrained.model_fields, *Encoding.model_fields} if reader.has_model else {"kind"}
+        yield ModelSettings.model_fields.keys() - used, by_kind
     elif not reader.epochs and not reader.first_stage:
         yield SecondStage.model_fields, "on a reader that does not train"
     if reader.kind == "bm25":
@@ -43,7 +45,10 @@ def _unused_by_evidence(evidence: Evidence) -> Unused:
     if not evidence.linker:
         yield Abstracts.model_fields, "without a 'linker'"
     if not evidence.k:
-        yield ["dense", "rerank", "retrievers", "linked_articles", "extra_corpora"], "with 'k: 0'"
+        yield (
+            ["dense", "rerank", "retrievers", "linked_articles", "extra_corpora", "library", "pool"],
+            "with 'k: 0'",
+        )
 
 
 def _beyond_bm25(evidence: Evidence) -> list[str]:
@@ -52,6 +57,7 @@ def _beyond_bm25(evidence: Evidence) -> list[str]:
         "rerank": evidence.rerank,
         "linked_articles": evidence.linked_articles,
         "retrievers": evidence.retrievers,
+        "pool": evidence.pool,
         "sources": evidence.sources,
     }
     return [key for key, value in steps.items() if value]

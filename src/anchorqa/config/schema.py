@@ -49,6 +49,7 @@ class Dataset(Section):
     dev: SourceFile | None = None
     test: SourceFile | None = None
     corpora: Annotated[list[Name], Refers("corpora")] = Field(default_factory=list)
+    library: Annotated[list[Name], Refers("corpora")] = Field(default_factory=list)
     wiki: Annotated[Name | None, Refers("wikis")] = None
     gold_facts: SourceFile | None = None
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, NotRequired, Protocol, TypedDict
 
-from anchorqa.contexts.schema import CONTEXTS, Context, Piece
+from anchorqa.contexts.schema import CONTEXTS, POOLED, Context, Piece
 from anchorqa.linking.schema import LinkRow, Links, read_links
 from anchorqa.questions.schema import QUESTIONS, Question, without_answer
 from anchorqa.retrieval.fusion import Ranking, read_rankings
@@ -111,7 +111,8 @@ def _is_text(item: Any) -> bool:
 
 
 def _origin(piece: Piece) -> str:
-    return f"sentences from {piece['source']}" if piece["kind"] == "sentence" else f"{piece['kind']}s"
+    is_sentence = piece["kind"] in ("sentence", POOLED)
+    return f"sentences from {piece['source']}" if is_sentence else f"{piece['kind']}s"
 
 
 def main(

@@ -7,11 +7,14 @@ import pyarrow as pa
 from anchorqa.questions.schema import Question
 from anchorqa.runtime.tables import columns_of, declare_rows
 
+# A reader reads a piece of this kind whole, or not at all.
+POOLED = "pooled sentence"
+
 
 class Piece(TypedDict):
     """One text of evidence."""
 
-    kind: str  # "sentence", "abstract", or the name of a user's source
+    kind: str  # "sentence", POOLED, "abstract", or the name of a user's source
     source: str  # where it comes from, such as the corpus or the article's title
     text: str
     # Pieces of one kind together get this share of the token budget. With None, the last pieces are cut.

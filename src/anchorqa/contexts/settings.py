@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from anchorqa.linking.settings import WikiTable
-from anchorqa.retrieval.settings import Dense, OwnRetriever, Rerank
-from anchorqa.runtime.settings import Name, OwnClass, Refers, Section, Share, neutral
+from anchorqa.retrieval.settings import Dense, Encoding, OwnRetriever, Rerank
+from anchorqa.runtime.settings import Name, OwnClass, Pretrained, Refers, Section, Share, neutral
 
 
 class AbstractChoice(Section):
@@ -26,6 +26,7 @@ class Searching(Section):
     """What is searched beside the data set's own corpora, and by which retrievers."""
 
     extra_corpora: Annotated[list[Name], Refers("corpora")] = Field(default_factory=list)
+    library: bool = neutral(False)
     bm25: bool = neutral(True)
     dense: Dense | None = None
     retrievers: list[OwnRetriever] = neutral([])
@@ -37,6 +38,17 @@ class Linking(Section):
     linked_articles: Annotated[Name | None, Refers("corpora")] = None
 
 
+class Pooling(Encoding):
+    sentences: Annotated[int, Field(ge=1, le=1000)] = 12
+    max_similarity: Share = 0.9
+
+
+class Pool(Pooling, Pretrained):
+    """Sentences are chosen for the question as a whole, by this sentence encoder."""
+
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+
+
 class OwnSource(OwnClass):
     reads: list[WikiTable] = Field(default_factory=list)
     share: PositiveFloat = 1.0
@@ -45,6 +57,7 @@ class OwnSource(OwnClass):
 class Evidence(Abstracts, Linking, Searching):
     k: Annotated[int, Field(ge=0, le=1000)] = 50
     rerank: Rerank | None = None
+    pool: Pool | None = neutral(None)
     sources: list[OwnSource] = neutral([])
     budget: Literal["shared", "append"] = "shared"
 

@@ -56,13 +56,19 @@ def fit(members: Sequence[Scores], questions: Sequence[Question], given: Sequenc
     return Calibration(temperatures, best.x.tolist() if best.x.any() else start.tolist())
 
 
+def folds_of(questions: Sequence[Question]) -> np.ndarray:
+    """The fold of each question. Those with an answer are dealt out evenly, by a fixed seed."""
+    keyed = np.flatnonzero([bool(row["answer"]) for row in questions])
+    folds = np.zeros(len(questions), dtype=int)
+    folds[np.random.default_rng(0).permutation(keyed)] = np.arange(len(keyed)) % FOLDS
+    return folds
+
+
 def cross_validated(
     members: Sequence[Scores], questions: Sequence[Question], given: Sequence[float]
 ) -> Scores:
     """Each question's scores under a fit that never saw its answer."""
-    keyed = np.flatnonzero([bool(row["answer"]) for row in questions])
-    folds = np.zeros(len(questions), dtype=int)
-    folds[np.random.default_rng(0).permutation(keyed)] = np.arange(len(keyed)) % FOLDS
+    folds = folds_of(questions)
     fitted = []
     for fold in range(FOLDS):
         hidden = [

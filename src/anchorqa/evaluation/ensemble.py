@@ -5,16 +5,19 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from anchorqa.evaluation.calibration import Calibration, combine, cross_validated, fit
+from anchorqa.evaluation.logit import Answered, Weights, cross_validated_logits, fit_logit, logits
 from anchorqa.evaluation.members import Member, origin_of
 from anchorqa.evaluation.recipe import FORMAT_VERSION, Recipe, files_of
 from anchorqa.evaluation.schema import ANSWERS, AnswerRow
 from anchorqa.evaluation.scoring import Scores, accuracy, chosen, credits, read_scores
 from anchorqa.evaluation.spreadsheet import to_csv
 from anchorqa.evaluation.summary import summarise
+from anchorqa.evaluation.training_data import models_behind
 from anchorqa.questions.schema import QUESTIONS, Question
 from anchorqa.runtime.digests import remembered_digest
 from anchorqa.runtime.errors import UserError
@@ -29,11 +32,17 @@ MIN_TO_FIT = 10
 
 @dataclass(frozen=True)
 class FittingSet:
-    """The dev set that temperatures and weights are fitted on, with each member's predictions for it."""
+    """Questions that weights are fitted on, with each member's predictions for them."""
 
     dataset: str
     questions: str
     predictions: list[str]
+
+
+@dataclass(frozen=True)
+class LogitFit:
+    penalty: float
+    sets: list[FittingSet]
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,7 @@ class Settings:
     calibration: str = "none"  # or "standardised", "fitted", "cross-validated" or "borrowed"
     fit_on: FittingSet | None = None
     recipe: Recipe | None = None
+    logit: LogitFit | None = None
 
 
 def voting_weights(settings: Settings) -> list[float]:
@@ -76,6 +86,28 @@ def calibrate(settings: Settings, weights: list[float]) -> Calibration:
             f"Set ensembles.{settings.name}.borrow to another ensemble, or its 'calibrate' to false."
         )
     return fit([read_scores(Path(path), dev) for path in settings.fit_on.predictions], dev, weights)
+
+
+def by_logit(
+    fit: LogitFit, table: str, answered: Answered, weights: list[float]
+) -> tuple[Scores, Weights, list[float]]:
+    """The logits of the questions in `table`, the weights fitted on all the sets, and each member's share."""
+    sets = {}
+    for fitting in fit.sets:
+        rows = list(read_rows(Path(fitting.questions), QUESTIONS))
+        sets[fitting.questions] = Answered(
+            rows, [read_scores(Path(path), rows) for path in fitting.predictions]
+        )
+    used = [weight > 0 for weight in weights]
+    fitted, shares = fit_logit(list(sets.values()), used, fit.penalty)
+    if sets.pop(table, None):
+        return cross_validated_logits(answered, list(sets.values()), used, fit.penalty), fitted, shares
+    return logits(answered, fitted), fitted, shares
+
+
+def _fitted_on(settings: Settings) -> str | None:
+    sets = settings.logit.sets if settings.logit else [settings.fit_on] if settings.fit_on else []
+    return " and ".join(f"{fitting.dataset}/{Path(fitting.questions).stem}" for fitting in sets) or None
 
 
 def answers(questions: Sequence[Question], scores: Scores, members: Sequence[Scores]) -> Iterator[AnswerRow]:
@@ -117,17 +149,21 @@ def _digests(settings: Settings) -> dict[str, str]:
 def main(
     settings: Settings, questions: Path, baseline: Path | None, checksums: list[Path], output: Path
 ) -> None:
-    asked = list(read_rows(questions, QUESTIONS, ["id", "labels", "answer"]))
+    asked = list(read_rows(questions, QUESTIONS))
     weights = voting_weights(settings)
     members = [read_scores(Path(member.predictions), asked) for member in settings.members]
     calibration = calibrate(settings, weights)
-    if settings.calibration == "cross-validated":
+    logit = None
+    if settings.logit:
+        scores, logit, shares = by_logit(settings.logit, str(questions), Answered(asked, members), weights)
+        calibration = calibration._replace(weights=shares)
+    elif settings.calibration == "cross-validated":
         scores = cross_validated(members, asked, weights)
     else:
         scores = combine(settings.calibration, members, calibration)
     keyed = [question for question in asked if question["answer"]]
     records = [json.loads(path.read_bytes()) for path in checksums]
-    result = {
+    result: dict[str, Any] = {
         "name": settings.name,
         "dataset": settings.dataset,
         "split": settings.split,
@@ -139,7 +175,8 @@ def main(
         "corpora": settings.corpora,
         "wiki": settings.wiki,
         "calibration": settings.calibration,
-        "fitted_on": settings.fit_on and f"{settings.fit_on.dataset}/dev",
+        "fitted_on": _fitted_on(settings),
+        "logit": logit,
         "members": [
             asdict(member)
             | origin_of(member.checkpoint)
@@ -156,6 +193,7 @@ def main(
         "recipe": settings.recipe,
         "digests": _digests(settings),
     }
+    result["training_data"] = models_behind(result)
     rows = list(answers(asked, scores, members))
     write_rows(output.with_suffix(".parquet"), ANSWERS, rows)
     write_text(output.with_suffix(".csv"), to_csv([row["id"], row["prediction"]] for row in rows))

@@ -25,9 +25,17 @@ class Member(Overrides):
     seed: NonNegativeInt | None = None
 
 
+class Logit(Section):
+    """Members are combined by a conditional logit, which is fitted on these splits."""
+
+    fit_on: Annotated[list[Literal["train", "dev"]], Field(min_length=1)] = Field(default=["dev"])
+    penalty: PositiveFloat = 2.0
+
+
 class Ensemble(Section):
     dataset: Annotated[Name, Refers("datasets")]
     members: Annotated[list[Member], Field(min_length=1)]
     collapsed: Literal["exclude", "include"] = "exclude"
     calibrate: bool | Literal["auto"] = "auto"
+    logit: Logit | None = None
     borrow: Annotated[Name | None, Refers("ensembles")] = None

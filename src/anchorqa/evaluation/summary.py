@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from anchorqa.evaluation.training_data import models_behind
+
 _CALIBRATIONS = {
     "fitted": "Temperatures and weights were fitted on {}.",
     "borrowed": "Temperatures and weights were fitted on {}.",
@@ -29,6 +31,11 @@ def summarise(result: dict[str, Any], path: Path) -> str:
         lines += [f"  {name:<{width}}  {figure}" for name, figure in rows]
     if note := _CALIBRATIONS.get(result["calibration"]):
         lines.append(note.format(result["fitted_on"]))
+    if result.get("logit"):
+        lines.append(
+            "The members are combined by a conditional logit, in which one may count against an option."
+        )
+    lines += [f"{model}: {note}" for model, note in models_behind(result).items()]
     lines += [
         f"Corpora: {', '.join(result['corpora']) or 'none'}. Wiki: {result['wiki'] or 'none'}.",
         f"Figures: {path}",

@@ -62,8 +62,10 @@ class Ensembles:
         dataset = self.config.ensembles[name].dataset
         split = self.split(dataset, dev)
         fit_on = self.calibration(name, split)[1]
+        logit = self._logit(name)
+        sets = logit["sets"] if logit else [fit_on] if fit_on else []
         return {
-            "fit_on": [fit_on["questions"], *fit_on["predictions"]] if fit_on else [],
+            "fit_on": [file for fitting in sets for file in (fitting["questions"], *fitting["predictions"])],
             "questions": f"results/questions/{dataset}/{split}.parquet",
             "predictions": [self.predictions(voter, dataset, split) for voter in voters],
             "checkpoints": sorted(
@@ -95,6 +97,7 @@ class Ensembles:
         return settings(
             calibration=calibration,
             fit_on=fit_on,
+            **({"logit": logit} if (logit := self._logit(name)) else {}),
             recipe=self.recipe(name, dev),
             name=name,
             dataset=entry.dataset,
@@ -123,18 +126,61 @@ class Ensembles:
                         f"set to fit on. Borrow from another, or remove the key."
                     )
                 return "borrowed", self._fitting_set(entry.borrow)
-        elif not (_mixes_scales(voters) if entry.calibrate == "auto" else entry.calibrate):
+        if entry.logit:
+            fitted_split = "dev" if "dev" in entry.logit.fit_on else "train"
+            return "cross-validated" if split == fitted_split else "fitted", self._fitting_set(
+                name, fitted_split
+            )
+        if not entry.borrow and not (_mixes_scales(voters) if entry.calibrate == "auto" else entry.calibrate):
             return "none", None
         if not {"dev", "test"} <= self.config.datasets[entry.dataset].splits.keys():
             return "standardised", None
         return "fitted" if split == "test" else "cross-validated", self._fitting_set(name)
 
-    def _fitting_set(self, name: str) -> dict[str, Any]:
+    def _logit(self, name: str) -> dict[str, Any] | None:
+        """An ensemble that borrows is fitted on the lender's questions, with the lender's settings."""
+        entry = self.config.ensembles[name]
+        fitted = entry.borrow or name
+        dataset = self.config.ensembles[fitted].dataset
+        logit = self.config.ensembles[fitted].logit or entry.logit
+        if not logit:
+            return None
+        for split in logit.fit_on:
+            if split not in self.config.datasets[dataset].splits:
+                refuse(
+                    f"ensembles.{fitted}.logit is fitted on {split}, which {dataset} lacks. Correct its "
+                    f"'fit_on', or set ensembles.{name}.borrow to an ensemble with the same members."
+                )
+        trained = [
+            voter.name for voter in self.members(name) if voter.run and dataset in voter.run.trained_on
+        ]
+        if "train" in logit.fit_on and trained:
+            refuse(
+                f"ensembles.{fitted}.logit.fit_on: {trained[0]} trained on that split of {dataset}, so its "
+                f"scores there would earn it too much weight. Fit on dev alone."
+            )
+        return {
+            "penalty": logit.penalty,
+            "sets": [self._fitting_set(fitted, split) for split in sorted(set(logit.fit_on))],
+        }
+
+    def overlap(self, name: str, dev: str) -> dict[str, Any]:
+        """The questions that the ensemble answers, and the corpora and training sets that might hold them."""
+        voters = self.members(name)
+        dataset = self.config.ensembles[name].dataset
+        split = self.split(dataset, dev)
+        return {
+            "questions": f"results/questions/{dataset}/{split}.parquet",
+            "corpora": self.corpora(voters, dataset),
+            "training_sets": sorted({name for voter in voters if voter.run for name in voter.run.trained_on}),
+        }
+
+    def _fitting_set(self, name: str, split: str = "dev") -> dict[str, Any]:
         dataset = self.config.ensembles[name].dataset
         return {
             "dataset": dataset,
-            "questions": f"results/questions/{dataset}/dev.parquet",
-            "predictions": [self.predictions(voter, dataset, "dev") for voter in self.members(name)],
+            "questions": f"results/questions/{dataset}/{split}.parquet",
+            "predictions": [self.predictions(voter, dataset, split) for voter in self.members(name)],
         }
 
     def describe(self, voter: Voter, dataset: str, split: str) -> dict[str, Any]:
@@ -145,7 +191,7 @@ class Ensembles:
             "predictions": self.predictions(voter, dataset, split),
             "checkpoint": run and run.checkpoint,
             "seed": voter.reader.seed if run and run.trained_on else None,
-            "order": voter.reader.order if voter.reader.has_model and not voter.reader.prompt else None,
+            "order": voter.reader.order if voter.reader.is_trainable and not voter.reader.prompt else None,
             "trained_on": run.trained_on if run else [],
         }
 

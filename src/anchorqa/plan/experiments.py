@@ -56,7 +56,7 @@ class Experiments:
 
     def _first_stage(self, entry: Experiment) -> tuple[str, Voter] | None:
         reader = self.config.readers[entry.plain]
-        if not reader.first_stage or not reader.has_model:
+        if not reader.first_stage or not reader.is_trainable:
             return None
         dataset = reader.first_stage.train_on[0]
         return dataset, Voter(

@@ -36,8 +36,11 @@ def reusable(module: str, *arguments: str, reads: str = "") -> str:
 
 
 def code(module: str, *plugins: str) -> str:
-    """The code hash of `anchorqa.<module>`, and of the users' modules that it will call."""
-    return code_hash(f"anchorqa.{module}", *plugins)
+    """The code hash of `anchorqa.<module>`, and of the users' modules that it will call.
+
+    The names of those follow it, each after a +, so that the job can check the hash when it starts.
+    """
+    return "+".join([code_hash(f"anchorqa.{module}", *plugins), *plugins])
 
 
 def settings(section: BaseModel | None = None, /, **values: Any) -> str:

@@ -17,6 +17,7 @@ from anchorqa.plan.shards import sharded
 from anchorqa.plan.sources import safe_name
 from anchorqa.plan.steps import identity
 from anchorqa.reader.settings import Format, Inherited, NotInherited, Reader, Sample, TrainingSchedule
+from anchorqa.retrieval.settings import Encoding
 from anchorqa.runtime.settings import Shards
 
 
@@ -90,6 +91,8 @@ class Readers:
         """`reader` after both stages of training, for answering `dataset`."""
         if reader.is_own:
             return self._users_scorer(reader)
+        if not reader.is_trainable:
+            return self._prediction(reader, model_folder(reader), f"contexts/{reader.evidence}", ())
         start = self._first_stage(reader)
         if targets := self.targets(reader, dataset):
             start = self._training(reader, start, dict.fromkeys(targets, f"contexts/{reader.evidence}"))
@@ -98,7 +101,7 @@ class Readers:
 
     def targets(self, reader: Reader, dataset: str) -> list[str]:
         """The data sets of the second stage, if there is one."""
-        if not reader.epochs or not reader.has_model:
+        if not reader.epochs or not reader.is_trainable:
             return []
         if reader.train_on is not None:
             return sorted(set(reader.train_on))
@@ -136,6 +139,7 @@ class Readers:
                 schedule=reader.only(TrainingSchedule),
                 drop=[reader.drop.get(name, 0.0) for name in folders],
                 **reader.only(Sample).model_dump(),
+                **({"mix": reader.mix} if reader.mix else {}),
             ),
             train=tuple(_table(reader, folder, name, "train") for name, folder in folders.items()),
             dev=tuple(_table(reader, folders[name], name, "dev") for name in with_dev),
@@ -167,14 +171,17 @@ def _in_first_stage(reader: Reader) -> Reader:
     assert reader.first_stage
     changes = reader.first_stage.only(NotInherited).model_dump()
     changes |= reader.first_stage.only(Inherited).model_dump(exclude_none=True)
-    return reader.model_copy(update=changes | {"drop": {}})
+    return reader.model_copy(update=changes | {"drop": {}, "mix": None})
 
 
 def _table(reader: Reader, folder: str, dataset: str, split: str) -> str:
-    return f"results/{'highlights/' * reader.highlight}{folder}/{dataset}/{split}.parquet"
+    highlights = "highlights/" if reader.highlight and reader.is_trainable else ""
+    return f"results/{highlights}{folder}/{dataset}/{split}.parquet"
 
 
 def _settings(reader: Reader, **values: Any) -> str:
+    if not reader.is_trainable:
+        return settings(Encoding(max_length=reader.max_length, precision=reader.precision))
     form = reader.only(Format).model_dump()
     if reader.prompt:
         form["order"] = "d|qo"  # a prompt has no order, so readers that inherit different ones are the same

@@ -7,7 +7,8 @@ import json
 from typing import Any
 
 from anchorqa.contexts.gather import Gathering, SourceStep
-from anchorqa.contexts.settings import AbstractChoice, OwnSource
+from anchorqa.contexts.schema import POOLED
+from anchorqa.contexts.settings import AbstractChoice, Evidence, OwnSource, Pooling
 from anchorqa.evaluation.recipe import (
     READY_LINKS,
     EvidenceRecipe,
@@ -81,7 +82,7 @@ class Recipes:
     def predict_job(self, wildcards: Any) -> StepJob:
         member = self._reader(wildcards.run, wildcards.dataset, wildcards.split)
         reader = self.readers.reader(wildcards.run)
-        modules = [module_of(member), *([f"anchorqa.reader.{reader.kind}"] if reader.has_model else [])]
+        modules = [module_of(member), *([f"anchorqa.reader.{reader.kind}"] if reader.is_trainable else [])]
         inputs = {"contexts": member["contexts"], **self._inputs(member)}
         return StepJob(member, tracked(member), modules, inputs)
 
@@ -130,15 +131,7 @@ class Recipes:
         entry = self.contexts.entry(name)
         is_shared = entry.budget == "shared"
         abstract_share = entry.abstract_share if entry.has_abstracts else 0.0
-        sources: list[SourceStep] = [
-            {
-                "kind": "anchorqa.contexts.sentences:RetrievedSentences",
-                "settings": {},
-                "files": {},
-                "piece_kind": "sentence",
-                "share": 1 - abstract_share if is_shared else None,
-            }
-        ]
+        sources = [_sentences(entry, 1 - abstract_share if is_shared else None)]
         if entry.has_abstracts:
             sources.append(
                 {
@@ -169,8 +162,9 @@ class Recipes:
         if reader.is_own:
             step = self._users_class(reader.kind, reader, "readers")
         else:
+            scorer = "model_scorer:ModelScorer" if reader.is_trainable else "similarity:SimilarityScorer"
             step = {
-                "kind": "anchorqa.reader.model_scorer:ModelScorer",
+                "kind": f"anchorqa.reader.{scorer}",
                 "settings": json.loads(job.settings),
                 "files": {"model": job.start},
             }
@@ -239,3 +233,16 @@ class Recipes:
             "files": {name: self.sources.file(source) for name, source in sorted(arguments.files.items())},
             "code": checked_code_hash(kind, f"{place}: kind {kind}"),
         }
+
+
+def _sentences(entry: Evidence, share: float | None) -> SourceStep:
+    if entry.pool and entry.k:
+        return {
+            "kind": "anchorqa.contexts.pooled:PooledSentences",
+            "settings": entry.pool.only(Pooling).model_dump(),
+            "files": {"model": model_folder(entry.pool)},
+            "piece_kind": POOLED,
+            "share": share,
+        }
+    kind = "anchorqa.contexts.sentences:RetrievedSentences"
+    return {"kind": kind, "settings": {}, "files": {}, "piece_kind": "sentence", "share": share}

@@ -109,7 +109,8 @@ class Retrieval:
     def searches(self, entry: Evidence, dataset: str) -> list[Search]:
         if not entry.k:
             return []
-        corpora = [*lookup(self.config.datasets, dataset, "datasets").corpora, *entry.extra_corpora]
+        data = lookup(self.config.datasets, dataset, "datasets")
+        corpora = [*data.corpora, *(data.library if entry.library else []), *entry.extra_corpora]
         depth = _depth(entry)
         searches = []
         for name in dict.fromkeys(corpora):

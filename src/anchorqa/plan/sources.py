@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from anchorqa.config.schema import Config, dotted, walk
 from anchorqa.plan.job import Untracked, digest, lookup, refuse
+from anchorqa.runtime.digests import files_in
 from anchorqa.runtime.settings import BUNDLED, SourceFile
 
 JAVA = "resources/java"
@@ -67,7 +68,7 @@ class Sources:
         if not (folder := Path(self.file(source))).is_dir():
             return []
         part = folder / (source.member or "")
-        return sorted(str(file) for file in (part, *part.rglob("*")) if file.is_file())
+        return sorted(str(file) for file in files_in(part) if file.is_file())
 
     def records(self, *sources: SourceFile) -> list[str]:
         """The files that hold these sources' checksums.

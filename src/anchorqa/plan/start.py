@@ -54,4 +54,4 @@ def _prepare_environment() -> None:
     # Stages run under Snakemake's own Python, also where its environment was never activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     # `python -m` finds users' modules in the run's directory, so planning must find them there too.
-    sys.path.append(str(Path.cwd()))
+    sys.path.insert(0, str(Path.cwd()))

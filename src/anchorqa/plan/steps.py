@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from anchorqa.plan.job import Untracked, code, refuse, settings
+from anchorqa.plan.job import Untracked, code, digest, refuse, settings
 from anchorqa.runtime.code import module_file, own_code_hash
+from anchorqa.runtime.digests import files_in
 from anchorqa.runtime.settings import OwnArguments
 from anchorqa.runtime.steps import Step
 
@@ -33,6 +35,13 @@ class StepRule:
 
     def code(self, wildcards: Any) -> str:
         return code(self.stage, *self._job(wildcards).modules)
+
+    def states(self, wildcards: Any) -> str:
+        """The sizes and dates of the user's files. Snakemake misses one that is replaced by an older one."""
+        names = self._job(wildcards).inputs.get("step_files", [])
+        paths = (Path(name) for name in names if not name.startswith(("results/", "resources/")))
+        states = (file.stat() for path in paths for file in files_in(path))
+        return digest(repr([(state.st_size, state.st_mtime_ns) for state in states]))
 
     def argument(self, wildcards: Any) -> Untracked:
         return Untracked(json.dumps(self._job(wildcards).argument, sort_keys=True))
@@ -64,6 +73,8 @@ def identity(kind: str, arguments: OwnArguments) -> dict[str, Any]:
 def checked_code_hash(name: str, place: str) -> str:
     """The hash of the user's module in "module:attribute". `place` is where the config names it."""
     module = name.partition(":")[0]
+    if module.endswith(".py") and module_file(module) is None:
+        refuse(f"{place}: name the module without .py, as '{name.replace('.py:', ':')}'.")
     if module_file(module) is None:
         refuse(f"{place}: there is no module '{module}'. Put it in the run's directory, or install it.")
     try:

@@ -51,7 +51,7 @@ class Training:
             {"params": vectors, "weight_decay": 0.0},
         ]
         self.optimizer = torch.optim.AdamW(groups, lr=schedule.learning_rate, eps=1e-6, fused=True)
-        lengths = np.array([example.length for example in self.examples])
+        lengths = np.array([example.width for example in self.examples])
         rng = np.random.default_rng(schedule.seed)
         epochs = [epoch_batches(lengths, schedule.batch_size, rng) for _ in range(schedule.epochs)]
         self.batches = [[self.examples[index] for index in batch] for epoch in epochs for batch in epoch]

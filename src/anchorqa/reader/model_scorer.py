@@ -42,14 +42,18 @@ class ModelScorer:
         return (self._prediction(views, np.array([next(scores) for _ in views])) for views in questions)
 
     def _prediction(self, views: list[Example], scores: np.ndarray) -> Prediction:
-        """`scores` has a row for each view: each rotation of the options, or just the one order."""
-        is_rotated = len(views) > 1
+        """`scores` has a row for each view: each piece of evidence, or each rotation of the options."""
+        prompt = self.encoder.form.prompt
+        by_piece = bool(prompt and prompt.pieces)
+        is_rotated = len(views) > 1 and not by_piece
+        # Piece by piece, the probabilities are averaged and not their logarithms (Shi et al. 2023, REPLUG).
+        mean = np.logaddexp.reduce(scores) - np.log(len(views)) if by_piece else scores.mean(axis=0)
         if is_rotated:
             self.counts["questions rotated"] += 1
             self.counts["answers that a rotation changes"] += len(set(scores.argmax(axis=1))) > 1
         return {
             "id": views[0].id,
-            "scores": scores.mean(axis=0).tolist(),
+            "scores": mean.tolist(),
             "tokens_read": [len(sequence.ids) for sequence in views[0].sequences],
             "tokens_cut": [sequence.cut for sequence in views[0].sequences],
             "rotations": scores.tolist() if is_rotated else None,

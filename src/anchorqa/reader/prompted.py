@@ -13,6 +13,7 @@ from anchorqa.models.loading import score_in_full_precision
 from anchorqa.reader.base import Reader
 from anchorqa.reader.batches import Batch
 from anchorqa.reader.lora import adapt, base_of
+from anchorqa.reader.packing import can_pack, log_likelihoods
 from anchorqa.reader.prompts import PromptEncoder
 from anchorqa.reader.settings import Format
 
@@ -27,6 +28,7 @@ class PromptedReader(Reader):
         super().__init__(base, auto, form, torch.float32 if training and not form.lora else frozen_dtype)
         self.accepted = set(inspect.signature(self.model.forward).parameters)
         score_in_full_precision(self.model.get_output_embeddings())
+        self.packs = can_pack(self.model.config, form.max_length)
         if base != folder or (form.lora and training):
             self.model = adapt(self.model, form.lora, folder)
 
@@ -34,11 +36,18 @@ class PromptedReader(Reader):
         return PromptEncoder(self.tokenizer, self.form)
 
     def forward(self, batch: Batch, with_lm: bool = False) -> tuple[Tensor, None]:
-        prompts = _packed(batch.ids, batch.mask > batch.segments, left=not self.has_encoder)
-        endings = _packed(batch.ids, batch.segments > 0, left=False)
+        if self.packs:
+            # peft changes the layers in place, so the model inside its wrapper has the adapter.
+            model = self.model.get_base_model() if hasattr(self.model, "peft_config") else self.model
+            scores = log_likelihoods(model, batch)
+            return scores / scores.new_tensor(batch.divisors), None
+        prompts = _aligned(batch.ids, batch.mask > batch.segments, left=not self.has_encoder)
+        endings = _aligned(batch.ids, batch.segments > 0, left=False)
         distinct, owner = torch.unique_consecutive(prompts, dim=0, return_inverse=True)
         if endings.shape[1] == 1:
             logits = self._run(distinct, endings[: len(distinct), :0]).logits[owner, -1:]
+        elif self.training and self.has_encoder:
+            logits = self._decode_each(distinct, owner, endings[:, :-1])
         elif self.training or "past_key_values" not in self.accepted:
             # Gradient checkpointing keeps no cache.
             logits = self._run(prompts, endings[:, :-1]).logits[:, -endings.shape[1] :]
@@ -60,6 +69,17 @@ class PromptedReader(Reader):
             )
         ids = torch.cat([prompts, endings], dim=1)
         return self._call(**_causal_inputs(ids), use_cache=cache, logits_to_keep=endings.shape[1] + 1)
+
+    def _decode_each(self, prompts: Tensor, owner: Tensor, endings: Tensor) -> Tensor:
+        """Encode each prompt once, and decode each of its options in full."""
+        encoded = self.model.get_encoder()(input_ids=prompts.clamp(min=0), attention_mask=prompts >= 0)
+        start = endings.new_full((len(endings), 1), self.model.config.decoder_start_token_id)
+        return self._call(
+            encoder_outputs=(encoded.last_hidden_state[owner],),
+            attention_mask=prompts[owner] >= 0,
+            decoder_input_ids=torch.cat([start, endings.clamp(min=0)], dim=1),
+            use_cache=False,
+        ).logits
 
     def _continue(self, prompts: Tensor, owner: Tensor, endings: Tensor) -> Tensor:
         """Compute each prompt once, and go on from its cache with each of its options."""
@@ -86,7 +106,7 @@ def _has_encoder(folder: Path) -> bool:
     return config.is_file() and json.loads(config.read_bytes()).get("is_encoder_decoder", False)
 
 
-def _packed(ids: Tensor, wanted: Tensor, left: bool) -> Tensor:
+def _aligned(ids: Tensor, wanted: Tensor, left: bool) -> Tensor:
     """The wanted tokens of each row, padded with -1 on one side."""
     counts = wanted.sum(1, keepdim=True)
     places = torch.arange(int(counts.max()), device=ids.device)

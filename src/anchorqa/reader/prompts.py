@@ -1,19 +1,20 @@
 """Writes a question as a language model's prompt, with one continuation for each option."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from string import ascii_uppercase
 
 import numpy as np
 
-from anchorqa.contexts.schema import Context, Piece
+from anchorqa.contexts.schema import POOLED, Context, Piece
 from anchorqa.reader.budget import fit
-from anchorqa.reader.sequences import Budget, Encoder, Example, Tokens, by_kind, document
+from anchorqa.reader.sequences import Budget, Encoder, Example, ReadPiece, Tokens, by_kind, document
 from anchorqa.reader.settings import Prompt
 from anchorqa.runtime.errors import UserError
 
-_FIRST_KINDS = ["passage", "sentence", "abstract"]
+_FIRST_KINDS = ["passage", "sentence", POOLED, "abstract"]
+_SENTENCE_ENDS = ("?", ".", ":", "!")
 # Options that speak of the others: by their letters, or all at once.
 _BY_LETTER = re.compile(
     r"(?:(?:both|either|neither|only|answers|choices|options) )*"
@@ -65,7 +66,15 @@ def _names_others(option: str, count: int) -> bool:
 
 def render(prompt: Prompt, context: str, question: str, options: Sequence[str]) -> str:
     lines = (prompt.option.format(letter=ascii_uppercase[i], text=text) for i, text in enumerate(options))
-    return prompt.template.format(context=context, question=question, options="\n".join(lines)).strip()
+    is_unfinished = bool(question) and not question.endswith(_SENTENCE_ENDS)
+    template = prompt.unfinished if is_unfinished and prompt.unfinished is not None else prompt.template
+    return template.format(context=context, question=question, options="\n".join(lines)).strip()
+
+
+def _as_sentence(piece: ReadPiece) -> str:
+    """What is read of a piece. A pooled fact without a full stop gets one, or it would run into the next."""
+    text = piece["text"][: piece["kept"]]
+    return f"{text}." if piece["kind"] == POOLED and text[-1].isalnum() else text
 
 
 class PromptEncoder(Encoder):
@@ -76,13 +85,37 @@ class PromptEncoder(Encoder):
         assert self.form.prompt
         return self.form.prompt
 
+    def readings(self, rows: Iterable[Context]) -> Iterator[list[list[ReadPiece]]]:
+        if not self.prompt.pieces:
+            yield from super().readings(rows)
+            return
+        for row in rows:
+            read = {
+                piece["text"]: piece
+                for by_option in super().readings(self._by_piece(row))
+                for piece in by_option[0]
+            }
+            (whole,) = super().readings([row])
+            yield [
+                [read.get(piece["text"], {**piece, "kept": 0, "tokens_kept": 0}) for piece in whole[0]]
+            ] * len(whole)
+
+    def _by_piece(self, row: Context) -> list[Context]:
+        """The question with each of its first pieces alone. A passage stays with all of them."""
+        pieces = [piece for piece in shared_document(row) if piece["kind"] != "passage"][: self.prompt.pieces]
+        return [{**row, "evidence": [[piece]] * len(row["options"])} for piece in pieces] or [row]
+
     def _views(self, row: Context, answer: int | None) -> list[Example]:
+        rows = self._by_piece(row) if self.prompt.pieces else [row]
+        return [view for variant in rows for view in self._rotations(variant, answer)]
+
+    def _rotations(self, row: Context, answer: int | None) -> list[Example]:
         options = row["options"]
         budget = self._budget(row, 0)
         asked, _, groups, evidence_tokens = budget
         kinds = ["question", *(group[0]["kind"] for group in groups)]
         cut = self._count(
-            kinds, [len(self._ids[row["question"]]), *self._needs(groups)], [asked, *evidence_tokens]
+            kinds, [self._question_tokens(row), *self._needs(groups)], [asked, *evidence_tokens]
         )
         context, question = self._texts(row["question"], budget)
         views = []
@@ -94,6 +127,9 @@ class PromptEncoder(Encoder):
                 sequences.append(Tokens(np.concatenate([prompt, ending]), len(prompt), cut, None, divisor))
             views.append(Example(row["id"], sequences, answer, shared=len(prompt)))
         return views
+
+    def _question_tokens(self, row: Context) -> int:
+        return len(self._ids[row["question"]]) if self.prompt.question else 0
 
     def _prompt_ids(self, context: str, question: str, options: Sequence[str]) -> np.ndarray:
         text = render(self.prompt, context, question, options)
@@ -117,8 +153,8 @@ class PromptEncoder(Encoder):
         shares = [group[0]["share"] for group in groups]
         turned = [[options[index] for index in order] for order in listings(self.prompt, options)]
         while room > 0:
-            asked, _, evidence_tokens = fit(room, len(self._ids[question]), 0, needs, shares)
-            budget = Budget(asked, 0, groups, evidence_tokens)
+            asked, _, evidence_tokens = fit(room, self._question_tokens(row), 0, needs, shares)
+            budget = self._in_whole_pieces(Budget(asked, 0, groups, evidence_tokens))
             texts = self._texts(question, budget)
             excess = max(len(self._prompt_ids(*texts, listed)) for listed in turned) - limit
             if excess <= 0:
@@ -133,6 +169,10 @@ class PromptEncoder(Encoder):
         """The context and the question as far as they fit. A long question ends with what it asks."""
         pieces = self._measured(budget.groups, budget.kept)
         offsets = self._offsets[question]
-        context = " ".join(piece["text"][: piece["kept"]] for piece in pieces if piece["kept"])
+        read = [piece for piece in pieces if piece["kept"]]
+        in_order = reversed(read) if self.prompt.best_last else read
+        context = " ".join(_as_sentence(piece) for piece in in_order)
+        if not self.prompt.question:
+            return context, ""
         is_whole = budget.asked == len(offsets)
         return context, question if is_whole else question[max(offsets[-budget.asked, 0], 0) :]

@@ -99,7 +99,7 @@ class Runner:
     def score(self, examples: Sequence[Example], progress: Progress | None = None) -> list[np.ndarray]:
         """The logits of each example's options."""
         self.reader.eval()
-        waiting = sorted(range(len(examples)), key=lambda index: examples[index].length)
+        waiting = sorted(range(len(examples)), key=lambda index: examples[index].width)
         scores: dict[int, np.ndarray] = {}
         while waiting:
             logits, _ = self.within_memory(

@@ -11,7 +11,7 @@ from anchorqa.retrieval.schema import HITS, HitRow
 from anchorqa.runtime.settings import Hardware
 from anchorqa.runtime.shards import shard_rows
 from anchorqa.runtime.stage import run
-from anchorqa.runtime.steps import Step, as_numbers, load_step, name_of, one_each
+from anchorqa.runtime.steps import Step, as_numbers, counts_of, load_step, name_of, one_each
 from anchorqa.runtime.tables import read_rows, write_rows
 
 
@@ -72,7 +72,7 @@ def main(
     loaded = load_scorer(scorer, hardware or Hardware(), java, threads, label=f"Reading {contexts}")
     searches = [read_rows(path, HITS) for path in hits or ()]
     predictions = score(loaded, shard_rows(contexts, CONTEXTS, shard), searches)
-    write_rows(output, PREDICTIONS, predictions, getattr(loaded, "counts", None))
+    write_rows(output, PREDICTIONS, predictions, counts_of(loaded, scorer))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Chooses the questions to train on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from anchorqa.contexts.schema import CONTEXTS, Context
+from anchorqa.reader.settings import Mix
 from anchorqa.runtime.tables import open_table, read_rows
 
 
@@ -19,3 +20,18 @@ def answered_rows(path: Path, drop: float, limit: int | None, seed: int) -> Iter
     """A seeded choice of the questions that have an answer, from any table with the question columns."""
     answered = np.flatnonzero(open_table(path, CONTEXTS).read(["answer"])["answer"].is_valid())
     return read_rows(path, CONTEXTS, only=answered[choose(len(answered), drop, limit, seed)])
+
+
+def mixed(rows: Sequence[Context], mix: Mix, seed: int) -> Iterator[Context]:
+    """`rows`, some with another question's evidence and some with none, so that a reader learns doubt."""
+    random = np.random.default_rng([seed, len(rows)])
+    for number, row in enumerate(rows):
+        draw = random.random()
+        options = range(len(row["options"]))
+        if draw < mix.absent:
+            yield {**row, "evidence": [[] for _ in options]}
+        elif draw < mix.absent + mix.irrelevant and len(rows) > 1:
+            other = rows[(number + int(random.integers(1, len(rows)))) % len(rows)]["evidence"]
+            yield {**row, "evidence": [other[option % len(other)] for option in options]}
+        else:
+            yield row

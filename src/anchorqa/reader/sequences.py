@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from anchorqa.contexts.schema import Context, Piece
+from anchorqa.contexts.schema import POOLED, Context, Piece
 from anchorqa.reader.budget import fill, fit
 from anchorqa.reader.layout import Layout
 from anchorqa.reader.settings import Format
@@ -41,6 +41,11 @@ class Example:
     @property
     def length(self) -> int:
         return max(len(sequence.ids) for sequence in self.sequences)
+
+    @property
+    def width(self) -> int:
+        """What batches are sorted by. Options that share a prompt stand in one sequence."""
+        return self.tokens if self.shared else self.length
 
     @property
     def tokens(self) -> int:
@@ -134,7 +139,29 @@ class Encoder:
         asked, offered, evidence_tokens = fit(
             self.room, len(question), len(option), self._needs(groups), shares
         )
-        return Budget(asked, offered, groups, evidence_tokens)
+        return self._in_whole_pieces(Budget(asked, offered, groups, evidence_tokens))
+
+    def _in_whole_pieces(self, budget: Budget) -> Budget:
+        """No pooled sentence is cut. One that does not fit gives its room to the next that does."""
+        groups = list(budget.groups)
+        evidence_tokens = list(budget.kept)
+        for number, group in enumerate(budget.groups):
+            if group[0]["kind"] != POOLED:
+                continue
+            fitting: list[Piece] = []
+            left_out: list[Piece] = []
+            used = 0
+            for piece in group:
+                need = len(self._ids[piece["text"]])
+                # Highlights follow the pieces' order, so there nothing moves up.
+                if used + need <= budget.kept[number] and not (left_out and self.form.highlight):
+                    fitting.append(piece)
+                    used += need
+                else:
+                    left_out.append(piece)
+            groups[number] = fitting + left_out
+            evidence_tokens[number] = used
+        return budget._replace(groups=groups, kept=evidence_tokens)
 
     def _needs(self, groups: list[list[Piece]]) -> list[int]:
         return [sum(len(self._ids[piece["text"]]) for piece in group) for group in groups]

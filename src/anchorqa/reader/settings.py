@@ -24,18 +24,31 @@ from anchorqa.runtime.settings import (
     Shards,
     Share,
     is_dotted_name,
+    neutral,
 )
 
-MODEL_KINDS = ("encoder", "gpt", "prompted", "nli")
+TRAINABLE_KINDS = ("encoder", "gpt", "prompted", "nli")
+MODEL_KINDS = (*TRAINABLE_KINDS, "similarity")
 # These kinds answer untrained, so they take neither training nor its length from `reader_defaults`.
 KIND_DEFAULTS: dict[str, dict[str, Any]] = {
     "prompted": {"first_stage": None, "epochs": 0, "max_length": 512, "prompt": {}},
     "nli": {"first_stage": None, "epochs": 0, "max_length": 256, "order": "d|qo"},
+    "similarity": {
+        "first_stage": None,
+        "epochs": 0,
+        "max_length": 256,
+        "model": "sentence-transformers/all-MiniLM-L6-v2",
+    },
 }
 TEMPLATES = {
     "letter": "{context}\n\nQuestion: {question}\n{options}\nAnswer:",
     "likelihood": "{context}\n\nQuestion: {question}\nAnswer:",
 }
+
+
+def _usual_template(given: dict[str, Any]) -> str:
+    template = TEMPLATES[given.get("score", "likelihood")]
+    return template if given.get("question", True) else template.replace("Question: {question}\n", "")
 
 
 def _check_fields(key: str, text: str, needed: set[str], optional: set[str]) -> None:
@@ -50,18 +63,26 @@ def _check_fields(key: str, text: str, needed: set[str], optional: set[str]) -> 
 
 class Prompt(Section):
     score: Literal["letter", "likelihood"] = "likelihood"
-    template: str = Field(default_factory=lambda given: TEMPLATES[given.get("score", "likelihood")])
+    question: bool = neutral(True)
+    template: str = Field(default_factory=_usual_template)
     option: str = "{letter}. {text}"
     normalise: Literal["none", "tokens", "characters"] = "none"
     rotations: Annotated[int, Field(ge=1, le=26)] = 26
     sort: bool = True
+    unfinished: str | None = neutral(None)
+    best_last: bool = neutral(False)
+    pieces: Annotated[int, Field(ge=1, le=100)] | None = neutral(None)
 
     @model_validator(mode="after")
     def _has_its_fields(self) -> Self:
         by_letter = self.score == "letter"
         in_template = {"question", "options"} if by_letter else {"question"}
         in_option = {"text", "letter"} if by_letter else {"text"}
+        if not self.question:
+            in_template.remove("question")
         _check_fields("template", self.template, in_template, {"context", "options"})
+        if self.unfinished is not None:
+            _check_fields("unfinished", self.unfinished, in_template, {"context", "options"})
         _check_fields("option", self.option, in_option, {"letter"})
         return self
 
@@ -143,7 +164,21 @@ class FirstStage(Inherited, NotInherited):
     self_assessment: bool = False
 
 
+class Mix(Section):
+    """The shares of training questions that get another question's evidence, and that get none."""
+
+    irrelevant: Share = 0.0
+    absent: Share = 0.0
+
+    @model_validator(mode="after")
+    def _adds_up(self) -> Self:
+        if self.irrelevant + self.absent > 1:
+            raise ValueError("irrelevant and absent add up to more than 1. Lower them")
+        return self
+
+
 class SecondStage(TrainingSchedule, Sample):
+    mix: Mix | None = neutral(None)
     train_on: Annotated[list[Name] | None, Refers("datasets")] = None
     drop: Annotated[Drop, Refers("datasets")] = Field(default_factory=dict)
 
@@ -167,13 +202,17 @@ class Reader(ModelSettings, OwnArguments):
         return self.kind in MODEL_KINDS
 
     @property
+    def is_trainable(self) -> bool:
+        return self.kind in TRAINABLE_KINDS
+
+    @property
     def is_own(self) -> bool:
         """Whether it is a user's class."""
         return ":" in self.kind
 
     @model_validator(mode="after")
     def _suits_its_kind(self) -> Self:
-        if not self.has_model:
+        if not self.is_trainable:
             return self
         if (self.kind == "prompted") != bool(self.prompt):
             raise ValueError("'kind: prompted' needs a 'prompt', and no other kind takes one")
@@ -181,6 +220,10 @@ class Reader(ModelSettings, OwnArguments):
             raise ValueError("lora needs 'kind: prompted'")
         if self.kind != "gpt" and (self.highlight or self.lm_weight):
             raise ValueError("highlight and lm_weight need 'kind: gpt'")
+        if self.highlight and self.mix:
+            raise ValueError(
+                "highlights are made for a question's own evidence, so mix cannot apply. Remove one"
+            )
         if self.kind == "gpt" and self.order.endswith("|"):
             raise ValueError("a GPT reader's order needs its delimiter | between two parts, as in 'dq|o'")
         return self

@@ -12,9 +12,9 @@ from anchorqa.reader import resume
 from anchorqa.reader.collapse import has_collapsed
 from anchorqa.reader.loop import Training
 from anchorqa.reader.runner import Runner
-from anchorqa.reader.selection import answered_rows
+from anchorqa.reader.selection import answered_rows, mixed
 from anchorqa.reader.sequences import Encoder, Example
-from anchorqa.reader.settings import Format, TrainingSchedule
+from anchorqa.reader.settings import Format, Mix, TrainingSchedule
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import atomic, write_json
 from anchorqa.runtime.provenance import provenance
@@ -46,6 +46,7 @@ class Settings:
     drop: list[float]  # for each training table
     max_questions: int | None
     max_dev_questions: int | None
+    mix: Mix | None = None
 
 
 def read_examples(
@@ -53,9 +54,9 @@ def read_examples(
 ) -> tuple[list[Example], list[Example]]:
     examples: list[Example] = []
     for path, drop in zip(train, settings.drop, strict=True):
-        of_table = list(
-            encoder.encode(answered_rows(path, drop, settings.max_questions, settings.schedule.seed))
-        )
+        seed = settings.schedule.seed
+        rows = answered_rows(path, drop, settings.max_questions, seed)
+        of_table = list(encoder.encode(mixed(list(rows), settings.mix, seed) if settings.mix else rows))
         if not of_table:
             raise UserError(
                 f"{path} leaves no question with an answer to train on. Give answers, or no train split."

@@ -33,7 +33,9 @@ def linking_effects(stored: Stored) -> np.ndarray | None:
         group = [number for number, member in voters(run).items() if links.get(member["evidence"]) is wanted]
         if not group:
             return None
-        scores = vote(run.summary, {number: stored.member_scores(number) for number in group})
+        scores = vote(
+            run.summary, {number: stored.member_scores(number) for number in group}, stored.questions
+        )
         earned.append(credits(scores, stored.questions))
     return np.nan_to_num(earned[0] - earned[1])
 

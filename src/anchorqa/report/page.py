@@ -8,6 +8,7 @@ import jinja2
 from anchorqa.answering.finished import Finished, Record
 from anchorqa.answering.stored import Stored, member_label
 from anchorqa.comparisons.render import NAMES
+from anchorqa.evaluation.training_data import models_behind
 from anchorqa.report import charts, figures
 from anchorqa.report.browser import browser_data
 from anchorqa.report.entity_map import HEIGHT, WIDTH, entity_map
@@ -34,6 +35,7 @@ def contents(finished: Finished, logs: Path) -> Record:
         "summary": finished.summary,
         "dataset": NAMES.get(finished.summary["dataset"], finished.summary["dataset"]),
         "members": [member | {"label": member_label(member)} for member in finished.members],
+        "training_data": models_behind(finished.summary),
         "accuracies": figures.accuracies(finished),
         "agreement": figures.agreement(stored),
         "training": charts.training_curves(finished),

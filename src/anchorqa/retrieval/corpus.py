@@ -3,12 +3,15 @@
 import io
 import json
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import IO
 
+from anchorqa.retrieval.passages import passages
 from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES, Sentence
 from anchorqa.retrieval.splitting import split_sentences
 from anchorqa.runtime.errors import UserError
@@ -20,6 +23,7 @@ log = logging.getLogger(__name__)
 
 MAX_LINE = 1_000_000
 WRAPPED = 200
+_HEADING = re.compile(r"#{1,6} +\S")
 DAMAGED = "with bytes that are not UTF-8"
 
 
@@ -27,6 +31,7 @@ DAMAGED = "with bytes that are not UTF-8"
 class Settings:
     members: list[str | None]
     prose: bool = False
+    passage_words: int | None = None
 
 
 def read_sentences(
@@ -43,6 +48,42 @@ def read_sentences(
             counts["sentences" if sentence else "dropped as blank"] += 1
             if sentence:
                 yield sentence
+
+
+def read_passages(
+    source: Path, member: str | None, counts: Counter[str], prose: bool, max_words: int
+) -> Iterator[str]:
+    """A section is a JSON record with its `heading` or `title`, or the text under a line like `## Iron`."""
+    for name, stream in source_files(source, member):
+        for heading, texts in _sections(stream, name, counts):
+            if prose or _is_json(name):
+                texts = (
+                    sentence
+                    for paragraph in _paragraphs(texts, name)
+                    for sentence in split_sentences(paragraph)
+                )
+            for passage in passages(heading, texts, max_words):
+                counts["passages"] += 1
+                yield passage
+
+
+def _sections(stream: IO[bytes], name: str, counts: Counter[str]) -> Iterator[tuple[str, Iterator[str]]]:
+    if _is_json(name):
+        for place, line in _lines(stream, name):
+            if line:
+                contents = _contents(line, place)
+                record = json.loads(line)
+                heading = str(record.get("heading") or record.get("title") or "")
+                yield " ".join(heading.encode(errors="replace").decode().split()), iter([contents])
+        return
+    heading = ""
+    for is_heading, lines in groupby(
+        _texts(stream, name, counts), key=lambda text: bool(_HEADING.match(text))
+    ):
+        if is_heading:
+            heading = list(lines)[-1].strip("# ")
+        else:
+            yield heading, lines
 
 
 def _is_json(name: str) -> bool:
@@ -110,10 +151,15 @@ def main(settings: Settings, files: list[Path], output: Path) -> None:
 
     def rows() -> Iterator[Sentence]:
         for file, member in zip(files, settings.members, strict=True):
-            before = counts["sentences"]
-            for sentence in read_sentences(file, member, counts, settings.prose):
-                yield {"text": sentence}
-            if counts["sentences"] == before:
+            if settings.passage_words:
+                texts = read_passages(file, member, counts, settings.prose, settings.passage_words)
+            else:
+                texts = read_sentences(file, member, counts, settings.prose)
+            is_empty = True
+            for text in texts:
+                is_empty = False
+                yield {"text": text}
+            if is_empty:
                 raise UserError(f"{file} holds no sentences. Add some, or remove it from the corpus.")
 
     write_rows(output, SENTENCES, rows(), counts, group_size=SENTENCE_GROUP)

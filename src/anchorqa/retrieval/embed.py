@@ -1,8 +1,8 @@
 """Encodes a shard of a corpus's sentences as vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ from transformers import AutoModel
 
 from anchorqa.models.frozen import Frozen
 from anchorqa.retrieval.schema import EMBEDDINGS, SENTENCES
-from anchorqa.retrieval.settings import PrefixedEncoding
+from anchorqa.retrieval.settings import Encoding, PrefixedEncoding
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.shards import shard_range, shard_rows
 from anchorqa.runtime.stage import run
@@ -34,6 +34,16 @@ class SentenceEncoder:
         if prefix and keep_end:
             texts = self.frozen.ends_after(prefix, texts)
         return self.frozen.apply(self._pool, [prefix + text for text in texts], keep_end=keep_end)
+
+    @classmethod
+    def unprefixed(cls, settings: Encoding, model: Path, threads: int) -> Self:
+        """One that puts no prefix before a text."""
+        return cls(PrefixedEncoding(prefix="", **settings.only(Encoding).model_dump()), model, threads)
+
+    def by_text(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
+        """The vector of each distinct text."""
+        distinct = sorted(set(texts))
+        return dict(zip(distinct, self.encode(distinct), strict=True)) if distinct else {}
 
     def _pool(self, output: Any, mask: Tensor) -> Tensor:
         hidden = output.last_hidden_state.float()

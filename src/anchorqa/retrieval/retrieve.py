@@ -9,7 +9,7 @@ from anchorqa.questions.schema import QUESTIONS, Question, without_answer
 from anchorqa.retrieval.schema import HITS, HitRow, Ranked
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
-from anchorqa.runtime.steps import Step, as_numbers, load_step, name_of, one_each
+from anchorqa.runtime.steps import Step, as_numbers, counts_of, load_step, name_of, one_each
 from anchorqa.runtime.tables import read_rows, write_rows
 
 
@@ -81,7 +81,7 @@ def main(
     retriever = load_retriever(search, java, threads)
     asked = list(read_rows(questions, QUESTIONS))
     rows = retrieve(retriever, search, asked, read_links(links) if links else {})
-    write_rows(output, HITS, rows, getattr(retriever, "counts", None), group_size=2000)
+    write_rows(output, HITS, rows, counts_of(retriever, search), group_size=2000)
 
 
 if __name__ == "__main__":

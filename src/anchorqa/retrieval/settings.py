@@ -16,6 +16,7 @@ from anchorqa.runtime.settings import (
     Shards,
     Share,
     SourceFile,
+    neutral,
 )
 
 
@@ -24,7 +25,13 @@ class Bm25(Section):
     b: Share = 0.75
 
 
-class WikiPart(Section):
+class Unit(Section):
+    """What one hit is: a sentence or, with `passage_words`, a passage of up to that many words."""
+
+    passage_words: Annotated[int, Field(ge=10, le=2000)] | None = neutral(None)
+
+
+class WikiPart(Unit):
     part: Literal["articles", "abstracts"] = "articles"
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from anchorqa.retrieval.passages import passages
 from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES, Sentence
 from anchorqa.retrieval.settings import WikiPart
 from anchorqa.retrieval.splitting import split_sentences
@@ -34,7 +35,13 @@ def main(settings: WikiPart, articles: Path, output: Path) -> None:
 
     def rows() -> Iterator[Sentence]:
         for article in read_rows(articles, ARTICLES, ["title", "text", "abstract_end"]):
-            yield from article_sentences(article, settings.part, counts)
+            sentences = article_sentences(article, settings.part, counts)
+            if settings.passage_words:
+                texts = (sentence["text"] for sentence in sentences)
+                for passage in passages(article["title"], texts, settings.passage_words):
+                    yield {"text": passage, "title": article["title"]}
+            else:
+                yield from sentences
         if not counts["sentences"]:
             raise UserError(f"{articles} holds no sentences. Name another wiki for this corpus.")
 

@@ -3,9 +3,9 @@
 import ast
 import hashlib
 import re
-import sys
 from collections.abc import Iterator
 from functools import cache
+from importlib.machinery import PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -55,7 +55,8 @@ def _digests(modules: tuple[str, ...]) -> dict[str, str]:
 def module_file(module: str) -> Path | None:
     """The source of `module`, or None if there is none, as for the `b` of `from a import b`."""
     package, *rest = module.split(".")
-    spec = find_spec(package)
+    # The path comes first, since a module of the same name may have been imported before it was set.
+    spec = PathFinder.find_spec(package) or find_spec(package)
     if spec is None:
         return None
     if spec.submodule_search_locations is None:
@@ -68,10 +69,11 @@ def module_file(module: str) -> Path | None:
 @cache
 def _read(module: str, file: Path) -> tuple[str, list[str]]:
     """The digest of one module, and the modules that it imports and that count with it."""
-    tree = _Behaviour().visit(ast.parse(file.read_bytes(), file))
+    source = file.read_bytes()
+    tree = _Behaviour().visit(ast.parse(source, file))
     package = module if file.name == "__init__.py" else module.rpartition(".")[0]
     root = file.parents[package.count(".") + 1 if package else 0]
-    is_installed = root.name in ("site-packages", "dist-packages") or _top(module) in sys.stdlib_module_names
+    is_installed = root.name in ("site-packages", "dist-packages") or root == Path(ast.__file__).parent
 
     def counts(name: str) -> bool:
         if _top(name) in (PACKAGE, _top(module)):
@@ -82,7 +84,10 @@ def _read(module: str, file: Path) -> tuple[str, list[str]]:
     imports = list(filter(counts, _imports(tree, package)))
     if package and _top(module) != PACKAGE:
         imports += [package, package.rpartition(".")[0] or package]  # their __init__.py runs first
-    return hashlib.sha256(ascii(outline(tree)).encode()).hexdigest(), imports
+    # A user may read a docstring, as a prompt for one.
+    reads_docstrings = b"__doc__" in source and _top(module) != PACKAGE
+    behaviour = ast.dump(tree) if reads_docstrings else ascii(outline(tree))
+    return hashlib.sha256(behaviour.encode()).hexdigest(), imports
 
 
 def _top(module: str) -> str:
@@ -113,7 +118,8 @@ class _Behaviour(ast.NodeTransformer):
         return self._visit_body(node, in_class=False)
 
     def visit_arg(self, node: ast.arg) -> ast.AST:
-        node.annotation = None
+        if node.arg != "settings":  # whose annotation says what it is built as
+            node.annotation = None
         return node
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
@@ -123,7 +129,7 @@ class _Behaviour(ast.NodeTransformer):
 
     def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
         self.generic_visit(node)
-        return node.orelse if ast.unparse(node.test).endswith("TYPE_CHECKING") else node
+        return node.orelse if ast.unparse(node.test) in ("TYPE_CHECKING", "typing.TYPE_CHECKING") else node
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST | None:
         return None if node.module in _FOR_ANNOTATIONS else node
@@ -136,9 +142,10 @@ class _Behaviour(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
         if not isinstance(node.value, ast.Call) or not _LOGGING.fullmatch(ast.unparse(node.value.func)):
             return node
+        arguments = [*node.value.args, *node.value.keywords]
         # A call among its arguments might do more than log.
         calls: list[ast.expr] = [
-            part for argument in node.value.args for part in ast.walk(argument) if _may_act(part)
+            part for argument in arguments for part in ast.walk(argument) if _may_act(part)
         ]
         return ast.Expr(ast.Tuple(calls, ast.Load())) if calls else None
 

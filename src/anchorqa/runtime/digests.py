@@ -31,7 +31,7 @@ def content_digest(paths: Sequence[Path], is_artifact: bool = True) -> str:
     """Of a file, a folder, or the rows of several shards. A user's file counts byte by byte."""
     path = paths[0]
     if path.is_dir():
-        names = {str(file.relative_to(path)): content_digest([file], is_artifact) for file in _files_in(path)}
+        names = {str(file.relative_to(path)): content_digest([file], is_artifact) for file in files_in(path)}
         return text_digest(names)
     try:
         if is_artifact and path.suffix == ".parquet":
@@ -49,7 +49,7 @@ def content_digest(paths: Sequence[Path], is_artifact: bool = True) -> str:
 def remembered_digest(paths: Sequence[Path], results: Path = Path("results")) -> str:
     """`content_digest`, which is computed again only when a file's size, date or inode has changed."""
     is_artifact = paths[0].is_relative_to(results)
-    states = (file.stat() for path in paths for file in _files_in(path))
+    states = (file.stat() for path in paths for file in files_in(path))
     state = text_digest([[status.st_ino, status.st_size, status.st_mtime_ns] for status in states])
     names = [os.path.relpath(path, results) for path in paths]
     note = results / STORE / "digests" / text_digest(names)
@@ -64,10 +64,12 @@ def remembered_digest(paths: Sequence[Path], results: Path = Path("results")) ->
     return digest
 
 
-def _files_in(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
+    """A file, or the files at any depth in a folder, also behind links to other folders."""
     if not path.is_dir():
         return [path]
-    return sorted(file for file in path.rglob("*") if file.is_file() and file.name != _SNAKEMAKES_OWN)
+    files = (Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names)
+    return sorted(file for file in files if file.is_file() and file.name != _SNAKEMAKES_OWN)
 
 
 def _rows_digest(tables: Sequence[Path]) -> str:

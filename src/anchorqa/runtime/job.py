@@ -10,13 +10,15 @@ import json
 import logging
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from anchorqa.runtime import protection
+from anchorqa.runtime.code import code_hash
 from anchorqa.runtime.digests import text_digest
+from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.provenance import begin_job
 from anchorqa.runtime.stage import call, reporting, start_logging
 from anchorqa.runtime.store import Work
@@ -65,8 +67,18 @@ def main(words: Sequence[str]) -> None:
             log.info("%s: %s", REUSED, job.work.writes[0])
             return
         protection.refuse_if_held(job.work.writes[0])
+        _check_code(job)
         call(import_module(job.stage).main, job.arguments, job.work.reads, job.work.key)
-        job.work.save()
+        if replace(job.work).key == job.work.key:  # or else an input was edited meanwhile
+            job.work.save()
+
+
+def _check_code(job: Job) -> None:
+    """The hash was taken when the run was planned. Work by other code must not be kept under it."""
+    planned, *plugins = job.code.split("+")
+    if planned != "none" and code_hash(job.stage, *plugins) != planned:
+        modules = " or ".join([*plugins, job.stage])
+        raise UserError(f"the code of {modules} was edited after this run began. Run the same command again.")
 
 
 if __name__ == "__main__":

@@ -7,12 +7,12 @@ work is finished.
 from collections.abc import Sequence
 from pathlib import Path
 
-from anchorqa.runtime.digests import STORE
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import atomic, remove, write_text
 from anchorqa.runtime.store import RESULTS, link
 
-HELD = RESULTS / STORE / "held"
+# Not among the finished work, which users may delete: after a crash this can be the only copy.
+HELD = RESULTS / "checkpoints" / ".held"
 
 
 def hold(checkpoint: Path, refusal: str) -> None:

@@ -6,7 +6,7 @@ compared by value.
 """
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
 from pydantic_core import PydanticCustomError
@@ -113,6 +113,12 @@ class OwnArguments(Section):
 
     options: dict[str, JsonValue] = neutral({})
     files: dict[str, Annotated[SourceFile, AfterValidator(_check_whole_file)]] = neutral({})
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        if both := sorted(self.options.keys() & self.files.keys()):
+            raise ValueError(f"'{both[0]}' is in both options and files. Remove one")
+        return self
 
 
 class OwnClass(OwnArguments):

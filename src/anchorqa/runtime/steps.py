@@ -58,6 +58,11 @@ def _find_class(name: str, method: str) -> Any:
     return kind
 
 
+def counts_of(instance: object, step: Step) -> Mapping[str, float] | None:
+    """What a built-in class tallies for its table's record. A user's `counts` may be anything."""
+    return None if "code" in step else getattr(instance, "counts", None)
+
+
 def name_of(instance: object) -> str:
     return f"{type(instance).__module__}:{type(instance).__name__}"
 

@@ -1,0 +1,61 @@
+"""The source that chooses sentences for the question as a whole, from the hits of all its options."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from anchorqa.contexts.gather import Findings, Text
+from anchorqa.contexts.settings import Pooling
+from anchorqa.questions.schema import Question
+from anchorqa.retrieval.embed import SentenceEncoder
+from anchorqa.retrieval.hits import MAX_QUESTION
+from anchorqa.runtime.progress import Progress
+from anchorqa.runtime.tables import in_batches
+
+BATCH = 200  # questions
+
+
+class PooledSentences:
+    """Every option gets the same sentences, best first."""
+
+    def __init__(self, settings: Pooling, model: Path, threads: int, counts: Counter[str]):
+        self.settings = settings
+        self.encoder = SentenceEncoder.unprefixed(settings, model, threads)
+        self.counts = counts
+
+    def gather(self, batch: Sequence[Findings]) -> Iterator[list[list[Text]]]:
+        progress = Progress("Choosing sentences", "questions", len(batch))
+        for part in in_batches(batch, BATCH):
+            pools = [self._pool(findings) for findings in part]
+            vectors = self.encoder.by_text(sentence for pool in pools for sentence in pool)
+            queries = self.encoder.encode([_query(findings.question) for findings in part], keep_end=True)
+            for findings, pool, query in zip(part, pools, queries, strict=True):
+                chosen = self._choose({sentence: vectors[sentence] for sentence in pool}, query)
+                texts: list[Text] = [{"source": pool[sentence], "text": sentence} for sentence in chosen]
+                yield [texts] * len(findings.rankings)
+            progress.advance(len(part))
+
+    def _pool(self, findings: Findings) -> dict[str, str]:
+        """Each sentence with its corpus. They are sorted, so that the options' order changes nothing."""
+        hits = sorted({(sentence, corpus) for ranking in findings.rankings for corpus, sentence in ranking})
+        # A textbook's review questions match a question well, and state nothing.
+        statements = {sentence: corpus for sentence, corpus in hits if not sentence.endswith("?")}
+        self.counts["pooled sentences"] += len(statements)
+        return statements
+
+    def _choose(self, vectors: dict[str, np.ndarray], query: np.ndarray) -> list[str]:
+        chosen: list[str] = []
+        for sentence in sorted(vectors, key=lambda sentence: -float(vectors[sentence] @ query)):
+            if len(chosen) == self.settings.sentences:
+                break
+            if any(vectors[sentence] @ vectors[earlier] > self.settings.max_similarity for earlier in chosen):
+                self.counts["dropped as a near repeat"] += 1
+            else:
+                chosen.append(sentence)
+        return chosen
+
+
+def _query(row: Question) -> str:
+    return " ".join([row["question"][-MAX_QUESTION:], *sorted(row["options"])])
