@@ -46,6 +46,8 @@ corpora:
         url: https://s3-us-west-2.amazonaws.com/ai2-website/data/OpenBookQA-V1-Sep2018.zip
         sha256: 82368cf05df2e3b309c17d162e10b888b4d768fad6e171e0a041954c8553be46
         member: OpenBookQA-V1-Sep2018/Data/Main/openbook.txt
+  default_wikipedia:
+    wiki: default  # a corpus of this wiki's sentences
   sample:
     files: [bundled:sample/corpus.txt]
 
@@ -55,19 +57,22 @@ datasets:
     train: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Challenge/ARC-Challenge-Train.jsonl}
     dev: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Challenge/ARC-Challenge-Dev.jsonl}
     test: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Challenge/ARC-Challenge-Test.jsonl}
-    corpora: [arc]  # searched for each question and option
-    wiki: default   # what mentions are linked to
+    corpora: [arc]                # searched for each question and option
+    library: [default_wikipedia]  # searched too, by an evidence with `library: true`
+    wiki: default                 # what mentions are linked to
   arc_easy:
     train: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Easy/ARC-Easy-Train.jsonl}
     dev: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Easy/ARC-Easy-Dev.jsonl}
     test: {<<: *arc, member: ARC-V1-Feb2018-2/ARC-Easy/ARC-Easy-Test.jsonl}
     corpora: [arc]
+    library: [default_wikipedia]
     wiki: default
   openbookqa:
     train: {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/train.jsonl}
     dev: {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/dev.jsonl}
     test: {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/test.jsonl}
     corpora: [openbook, arc]  # of hits with equal rank, the earlier corpus's comes first
+    library: [default_wikipedia]
     wiki: default
     gold_facts:  # of dev, for results/recall/ alone
       {<<: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Additional/dev_complete.jsonl}

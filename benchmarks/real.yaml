@@ -9,6 +9,15 @@ wikis:
       - wikipedia/schools-converted.xml.bz2
     vectors:
       relatedness: linking/wikipediaSimilarity353.csv
+  large:
+    dump:  # the last two have no links, so they come last
+      - wikipedia/enwiki-excerpt.xml.bz2
+      - wikipedia/schools-converted.xml.bz2
+      - wikipedia/enwiki-science-converted.xml.bz2
+      - wikipedia/simplewiki-2021-converted.xml.bz2
+    vectors:
+      skipgram: {dimensions: 128, window: 5, epochs: 1, subsample: 2.0e-5, rate: 0.05, anchor_words: true}
+    line: {dimensions: 64, samples_per_node: 2000}
 
 linkers:
   default:
@@ -18,6 +27,15 @@ linkers:
 corpora:
   openstax:
     files: [corpora/openstax.txt]
+  school_books:  # CK-12 is for non-commercial use only
+    files: [corpora/ck12.txt.bz2, corpora/siyavula.txt.bz2]
+  siyavula:
+    files: [corpora/siyavula.txt.bz2]
+  ck12_sections:
+    files: [corpora/ck12-sections.jsonl.bz2]
+    passage_words: 120
+  large_wikipedia:
+    wiki: large
   openbook:
     files:
       - path: &openbookqa openbookqa/OpenBookQA-V1-Sep2018.zip
@@ -29,24 +47,29 @@ datasets:
     dev: arc/ARC-V1-Feb2018-2/ARC-Challenge/ARC-Challenge-Dev.jsonl
     test: arc/ARC-V1-Feb2018-2/ARC-Challenge/ARC-Challenge-Test.jsonl
     corpora: [openstax]
+    library: &library [school_books, large_wikipedia]
   arc_easy:
     train: arc/ARC-V1-Feb2018-2/ARC-Easy/ARC-Easy-Train.jsonl
     dev: arc/ARC-V1-Feb2018-2/ARC-Easy/ARC-Easy-Dev.jsonl
     test: arc/ARC-V1-Feb2018-2/ARC-Easy/ARC-Easy-Test.jsonl
     corpora: [openstax]
+    library: *library
   openbookqa:
     train: {path: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/train.jsonl}
     dev: {path: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/dev.jsonl}
     test: {path: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Main/test.jsonl}
     corpora: [openbook, openstax]
+    library: *library
     gold_facts: {path: *openbookqa, member: OpenBookQA-V1-Sep2018/Data/Additional/dev_complete.jsonl}
   qasc:
     dev: other-questions/qasc-dev.jsonl
     corpora: [openstax]
+    library: [siyavula, large_wikipedia]  # QASC was written partly from CK-12
     wiki: default
   mmlu:
     test: other-questions/mmlu-conceptual-physics.csv
     corpora: [openstax]
+    library: *library
     wiki: default
   race:
     train: {path: race/RACE.tar.gz, member: RACE/train}

@@ -102,6 +102,13 @@ rule search:
         )
 
 
+use rule search as joining_search with:
+    output:
+        r"results/hits/{corpus}/{within,linked/[^/]+/}joining{neighbours,\d+}/top{depth,\d+}/{dataset}/{split}.parquet",
+    log:
+        "logs/hits/{corpus}/{within}joining{neighbours}/top{depth}/{dataset}/{split}.log",
+
+
 use rule search as own_search with:
     input:
         unpack(searching.inputs),

@@ -141,6 +141,32 @@ rule anchors:
         reusable("wikipedia.anchors", FROM_SHARDS, TO_TABLE)
 
 
+rule names:
+    input:
+        pages=lambda w: pages_file(w.wiki),
+        articles="results/wikipedia/{wiki}/articles.parquet",
+        anchors="results/wikipedia/{wiki}/anchors.parquet",
+    output:
+        "results/wikipedia/{wiki}/names.parquet",
+    log:
+        "logs/wikipedia/{wiki}/names.log",
+    conda:
+        ENV
+    threads: 8
+    resources:
+        mem_mb=growing(4000),
+        runtime=growing(120),
+    params:
+        settings=no_settings,
+        code=code("wikipedia.names"),
+    shell:
+        reusable(
+            "wikipedia.names",
+            "--pages {input.pages:q} --articles {input.articles:q} --anchors {input.anchors:q}",
+            TO_TABLE,
+        )
+
+
 rule properties:
     input:
         shards=lambda w: shard_files(cfg, w.wiki),

@@ -48,6 +48,11 @@ CONFIGS = {
     "openai-gpt": SIZE,
     "gpt2": SIZE,
     "llama": {**SIZE, "intermediate_size": 64},
+    "gpt_neox": {**SIZE, "intermediate_size": 64},
+    **{
+        family: {**SIZE, "intermediate_size": 64, "num_key_value_heads": 1}
+        for family in ("mistral", "qwen2", "qwen3")
+    },
     "t5": {
         "d_model": 32,
         "d_kv": 16,
@@ -58,7 +63,10 @@ CONFIGS = {
     },
 }
 HEADS = {
-    **dict.fromkeys(["openai-gpt", "gpt2", "llama"], transformers.AutoModelForCausalLM),
+    **dict.fromkeys(
+        ["openai-gpt", "gpt2", "gpt_neox", "llama", "mistral", "qwen2", "qwen3"],
+        transformers.AutoModelForCausalLM,
+    ),
     "t5": transformers.AutoModelForSeq2SeqLM,
 }
 

@@ -7,7 +7,7 @@ import transformers
 from tiny_models import HEADS, box_questions, make_nli_model, piece, question, schedule
 
 from anchorqa.contexts.schema import CONTEXTS
-from anchorqa.reader import train
+from anchorqa.reader import sequences, train
 from anchorqa.reader.model_scorer import ModelScorer
 from anchorqa.reader.prompts import listings
 from anchorqa.reader.settings import Format, Lora, Prompt, Scoring
@@ -111,7 +111,7 @@ def test_an_option_that_speaks_of_the_others_keeps_its_meaning(options, orders):
 
 def test_a_full_cache_of_tokens_changes_no_score(model, monkeypatch):
     expected = scores(model("t5"), form("letter", LISTED), ROWS)
-    monkeypatch.setattr(encode, "_CACHED_TEXTS", 1)
+    monkeypatch.setattr(sequences, "_CACHED_TEXTS", 1)
     for found, before in zip(scores(model("t5"), form("letter", LISTED), ROWS), expected, strict=True):
         np.testing.assert_array_equal(found, before)
 

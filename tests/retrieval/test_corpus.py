@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from anchorqa.retrieval.corpus import DAMAGED, MAX_LINE, read_sentences
+from anchorqa.retrieval.corpus import DAMAGED, MAX_LINE, read_passages, read_sentences
 from anchorqa.runtime.errors import UserError
 
 EXPECTED = ["Ice melts at 0 °C.", '"Hot" is not "warm"']
@@ -55,3 +55,30 @@ def test_stray_bytes_are_counted_and_reported(tmp_path, caplog):
 def test_a_fault_is_named_with_its_file_and_place(tmp_path, name, content, message):
     with pytest.raises(UserError, match=f"{name}.*{message}"):
         sentences(tmp_path, name, content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "prose"),
+    [
+        ("c.md", "# Book\n## Iron\nIt rusts.\nIt is a metal.\nMagnets pull it.\n## Tin\nIt is soft.", False),
+        (
+            "c.md",
+            "\ufeff## Iron\r\n\r\nIt rusts. It is a\r\nmetal. Magnets pull it.\r\n# Tin\r\nIt is soft.",
+            True,
+        ),
+        (
+            "c.jsonl",
+            '{"heading": "Iron", "contents": "It rusts. It is a metal. Magnets pull it."}\n\n'
+            '{"title": "Tin", "contents": "It is soft."}',
+            False,
+        ),
+    ],
+    ids=range(3),
+)
+def test_a_passage_is_whole_sentences_of_one_section_under_its_heading(tmp_path, name, content, prose):
+    (tmp_path / name).write_bytes(content.encode())
+    assert list(read_passages(tmp_path / name, None, Counter(), prose, max_words=7)) == [
+        "Iron: It rusts. It is a metal.",
+        "Iron: Magnets pull it.",
+        "Tin: It is soft.",
+    ]

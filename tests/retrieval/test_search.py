@@ -8,11 +8,13 @@ import sys
 
 import pytest
 
+from anchorqa.linking.schema import LINKS
 from anchorqa.questions.schema import QUESTIONS
 from anchorqa.reader.bm25 import option_score
 from anchorqa.retrieval import corpus
 from anchorqa.retrieval.lexical import query_terms
 from anchorqa.retrieval.schema import HITS
+from anchorqa.retrieval.schema import SENTENCES as CORPUS
 from anchorqa.runtime.tables import read_record, read_rows, write_rows
 
 AWKWARD = 'Is H₂O (water) ice at -5 °C? 🧊 a/b AND "x'
@@ -118,3 +120,34 @@ def test_an_old_java_is_refused_with_the_key_to_set(folder, tmp_path):
 def test_bm25_alone_takes_the_best_hit_that_shares_a_word_with_both(option, expected):
     found = {"sentences": ["magnet pole", "iron tin", "magnet iron", "iron magnet"], "scores": [9, 5, 3, 2]}
     assert option_score("magnet door", option, found, lambda text: frozenset(text.split())) == expected
+
+
+def test_a_joining_sentence_is_in_one_sides_article_and_has_a_word_of_the_other(tmp_path, java_home):
+    sentences = [
+        ("Magnet", "A magnet attracts things."),
+        ("Magnet", "It pulls iron."),
+        ("Iron", "Iron rusts."),
+        ("Iron", "It sticks to magnets."),
+        ("Door", "A magnet attracts an iron door."),
+    ]
+    write_rows(tmp_path / "sentences", CORPUS, [{"title": title, "text": text} for title, text in sentences])
+    asked = {"id": "q", "question": "What pulls or sticks to a magnet?", "options": ["iron", "wood"]}
+    write_rows(tmp_path / "questions", QUESTIONS, [asked | {"labels": ["A", "B"]}])
+    links = [(None, "magnet", "Magnet"), ("A", "iron", "Iron")]
+    rows = [
+        dict(zip(["option", "mention", "title"], link, strict=True), id="q", linked=True) for link in links
+    ]
+    write_rows(tmp_path / "links", LINKS, rows)
+    stage("index", sentences=tmp_path / "sentences", java=java_home, output=tmp_path / "index")
+    search = {
+        "kind": "anchorqa.retrieval.joining:JoiningRetriever",
+        "settings": {"depth": 50},
+        "files": {"index": str(tmp_path / "index")},
+        "depth": 50,
+        "within_links": True,
+        "sentences": str(tmp_path / "sentences"),
+    }
+    files = {name: tmp_path / name for name in ("questions", "links", "output")}
+    done = stage("retrieve", search=json.dumps(search), java=java_home, threads=1, **files)
+    assert done.returncode == 0, done.stderr
+    assert [sorted(row["rows"]) for row in read_rows(tmp_path / "output", HITS)] == [[1, 3], []]

@@ -31,13 +31,28 @@ evidence:
     linker: default
     abstract_order: use
     abstract_sentences: 1
+  joined:
+    k: 2
+    linker: default
+    max_abstracts: 0
+    linked_articles: wiki
+    joining: {neighbours: 1}
+    pool: {model: bert, precision: fp32}
 readers:
+  near: {kind: similarity, model: bert, evidence: joined, precision: fp32}
   t5: {kind: prompted, model: t5, evidence: all, max_length: 96, precision: fp32, prompt: {score: letter}}
   nli: {kind: nli, model: nli, evidence: all, precision: fp32, shards: {test: 2}}
 ensembles:
   mixed: {dataset: sample, members: &members [{reader: t5}, {reader: nli}, {reader: bm25}]}
   quiz: {dataset: quiz, members: *members, borrow: mixed}
+  views: {dataset: sample, members: &views [{reader: near}, {reader: bm25}], logit: {fit_on: [train, dev]}}
+  quiz_views: {dataset: quiz, members: *views, borrow: views}
 ablations:
+  both:
+    reader: near
+    datasets: [sample]
+    with_train: true
+    rows: [{label: No context, evidence: none}, {label: Joined, evidence: joined}]
   small:
     reader: t5
     datasets: [sample]
@@ -70,6 +85,12 @@ def mixed(run_workflow, sample_words, tmp_path_factory):
     (folder / "quiz.json").write_text(json.dumps(QUIZ))
     (folder / "anchorqa.yaml").write_text(yaml.safe_dump(yaml.safe_load(MIXED)))
     targets = ["ensemble/dev/mixed.json", "report/quiz.html", "tables/dev/small/ablation.md"]
+    targets += [
+        "ensemble/dev/views.json",
+        "report/quiz_views.html",
+        "tables/dev/both/ablation.md",
+        "overlap/dev/views.json",
+    ]
     run_workflow(folder, *(f"results/{target}" for target in targets), "--cores", "1")
     return folder
 

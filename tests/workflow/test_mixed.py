@@ -5,6 +5,11 @@ import json
 
 import pyarrow.parquet as pq
 import pytest
+from scipy.special import softmax
+
+from anchorqa.entities.nearest import nearest_keys
+from anchorqa.evaluation.training_data import UNKNOWN
+from anchorqa.linking.schema import linked_titles, read_links
 
 pytestmark = pytest.mark.workflow
 
@@ -31,6 +36,54 @@ def test_the_second_search_stays_within_the_linked_articles(mixed):
         own = (it for it in links if it["id"] == row["id"] and it["option"] in (None, row["option"]))
         assert {titles[number] for number in row["rows"]} <= {it["title"] for it in own if it["linked"]}
     assert sum(bool(row["rows"]) for row in hits) > len(hits) / 2
+
+
+def test_a_joining_sentence_is_in_a_linked_article_or_its_neighbour(mixed):
+    titles = pq.read_table(mixed / "results/corpora/wiki/sentences.parquet")["title"].to_pylist()
+    links = read_links(mixed / "results/links/default/sample/dev.parquet")
+    hits = pq.read_table(mixed / "results/hits/wiki/linked/default/joining1/top50/sample/dev.parquet")
+    nearest = nearest_keys(mixed / "results/entities/sample/line.parquet", titles, 1)
+    in_neighbours = 0
+    for row in hits.to_pylist():
+        linked = set(linked_titles(links[row["id"]], row["option"]))
+        beyond = {titles[number] for number in row["rows"]} - linked
+        assert beyond <= {near for title in linked for near in nearest.get(title, [])}
+        in_neighbours += len(beyond)
+    assert in_neighbours
+
+
+def test_questions_without_dev_borrow_a_logit_that_was_fitted_on_train_and_dev(mixed):
+    dev, quiz = summary(mixed, "dev/views"), summary(mixed, "quiz_views")
+    assert (dev["calibration"], quiz["calibration"]) == ("cross-validated", "borrowed")
+    assert quiz["fitted_on"] == "sample/dev and sample/train"
+    assert quiz["logit"] == dev["logit"]
+
+
+def test_ask_gives_the_scores_of_the_run_with_pooled_evidence_and_a_logit(mixed, quiz, anchorqa_command):
+    options = [word for option in quiz[1]["options"] for word in ("-o", option)]
+    asked = anchorqa_command(
+        mixed, "ask", quiz[1]["question"], *options, "--ensemble", "quiz_views", "--json"
+    )
+    stored = pq.read_table(mixed / "results/ensemble/quiz_views.parquet")["scores"][1].as_py()
+    probabilities = [option["probability"] for option in json.loads(asked.stdout)["options"]]
+    assert probabilities == pytest.approx(softmax(stored), abs=1e-3)
+
+
+def test_show_and_the_report_say_what_is_known_of_the_training_data(mixed, anchorqa_command):
+    assert set(summary(mixed, "quiz_views")["training_data"].values()) == {UNKNOWN}
+    assert UNKNOWN in anchorqa_command(mixed, "show", "quiz_views").stdout
+    assert UNKNOWN in (mixed / "results/report/quiz_views.html").read_text()
+
+
+def test_no_question_of_the_sample_is_in_its_corpora(mixed):
+    overlap = json.loads((mixed / "results/overlap/dev/views.json").read_text())
+    assert {name: held["questions"] for name, held in overlap["corpora"].items()} == {"sample": 0, "wiki": 0}
+
+
+def test_an_ablation_can_score_train_and_dev_together(mixed):
+    first, _ = csv.DictReader((mixed / "results/tables/dev/both/ablation.csv").read_text().splitlines())
+    tables = [mixed / f"results/questions/sample/{split}.parquet" for split in ("train", "dev")]
+    assert int(first["questions"]) == sum(pq.read_metadata(table).num_rows for table in tables)
 
 
 def test_the_ablation_pairs_each_row_with_the_one_above(mixed):

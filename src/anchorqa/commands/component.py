@@ -29,7 +29,7 @@ class LinkerComponent:
         self.config = load_for_run(self.results.parent, configfiles)
         wiki = wiki or _only_wiki(self.results)
         tables = Tables.of_run(self.results, wiki)
-        self._require(*tables)
+        self._require(*filter(None, tables))
         # The config may have changed since the run. Only a config file that is named here overrides the run.
         recorded = None if configfiles else _recorded_settings(self.results, linker, wiki)
         self.linker = Linker(recorded or _settings(self.config, linker), tables)

@@ -22,6 +22,7 @@ class Row:
     against: str | None
     predictions: dict[str, list[str]]  # by data set, a file for each seed
     recall: dict[str, str]  # by data set, where it has gold facts
+    train_predictions: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -33,18 +34,21 @@ class Settings:
     corpora: dict[str, list[str]]
     rows: list[Row]
     untrained: list[str] = field(default_factory=list)  # data sets with nothing to train on
+    train_questions: dict[str, str] = field(default_factory=dict)  # by data set, if they are scored too
+
+
+def _credits(settings: Settings, row: Row, dataset: str) -> np.ndarray:
+    scored = [(settings.questions[dataset], row.predictions[dataset])]
+    if dataset in settings.train_questions:
+        scored.append((settings.train_questions[dataset], row.train_predictions[dataset]))
+    return np.hstack([keyed_credits(Path(asked), list(map(Path, files))) for asked, files in scored])
 
 
 def measure(settings: Settings) -> dict[str, dict[str, np.ndarray]]:
     """Credits of seeds by questions, for each row and data set."""
     earned = {}
     for row in settings.rows:
-        tables = {
-            dataset: keyed_credits(
-                Path(settings.questions[dataset]), list(map(Path, row.predictions[dataset]))
-            )
-            for dataset in settings.datasets
-        }
+        tables = {dataset: _credits(settings, row, dataset) for dataset in settings.datasets}
         if len(tables) > 1:
             # Where the reader does not train, its one run stands for every seed.
             seeds = max(map(len, tables.values()))
@@ -109,7 +113,8 @@ def ablation(settings: Settings) -> Table:
         f"A gain has its paired 95% interval over {f'{seeds} seeds and ' * (seeds > 1)}questions.",
         f"Corpora, in some row or other: {'; '.join(corpora)}.",
     ]
-    return Table("Dev accuracy in percent.", [accuracies, gains], notes, records)
+    title = "Accuracy on train and dev together" if settings.train_questions else "Dev accuracy"
+    return Table(f"{title} in percent.", [accuracies, gains], notes, records)
 
 
 def training_note(settings: Settings) -> str:

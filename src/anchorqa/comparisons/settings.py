@@ -35,6 +35,7 @@ class Ablation(Section):
     datasets: Annotated[list[Name], Field(min_length=1), Refers("datasets")]
     rows: Annotated[list[AblationRow], Field(min_length=2)]
     seeds: PositiveInt = 1
+    with_train: bool = False
 
     @model_validator(mode="after")
     def _labels_are_sound(self) -> Self:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from anchorqa.linking.settings import WikiTable
-from anchorqa.retrieval.settings import Dense, Encoding, OwnRetriever, Rerank
+from anchorqa.retrieval.settings import Dense, Encoding, Joining, OwnRetriever, Rerank
 from anchorqa.runtime.settings import Name, OwnClass, Pretrained, Refers, Section, Share, neutral
 
 
@@ -36,6 +36,7 @@ class Linking(Section):
     linker: Annotated[Name | None, Refers("linkers")] = None
     wiki: Annotated[Name | None, Refers("wikis")] = None
     linked_articles: Annotated[Name | None, Refers("corpora")] = None
+    joining: Joining | None = neutral(None)
 
 
 class Pooling(Encoding):
@@ -73,6 +74,8 @@ class Evidence(Abstracts, Linking, Searching):
     def _has_what_it_needs(self) -> Self:
         if not self.linker and (self.linked_articles or self.random_abstracts):
             raise ValueError("linked_articles and random_abstracts need a 'linker'. Name one")
+        if self.joining and not self.linked_articles:
+            raise ValueError("joining needs 'linked_articles'. Name a corpus of the wiki there")
         if not self.linker and self.searches_by_links:
             raise ValueError("a retriever with 'links: true' needs a 'linker'. Name one")
         if self.k and not (self.bm25 or self.dense or self.retrievers or self.linked_articles):

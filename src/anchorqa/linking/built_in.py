@@ -44,7 +44,7 @@ class BuiltInLinker:
 
 
 def main(settings: CandidateRanking, mentions: Path, tables: list[Path], output: Path) -> None:
-    linker = BuiltInLinker(settings, **Tables(*tables)._asdict())
+    linker = BuiltInLinker(settings, **dict(zip(Tables._fields, tables, strict=False)))
     write_rows(output, LINKS, linker.link(read_questions(mentions)), linker.counts)
 
 

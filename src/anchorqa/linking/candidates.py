@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import filterfalse
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,12 +16,13 @@ from anchorqa.linking.passages import Passage, Span
 from anchorqa.runtime.tables import open_table
 from anchorqa.wikipedia.schema import ANCHORS
 
+T = TypeVar("T")
 _WORK = re.compile(r"\b(album|band|film|magazine|novel|song|TV series|video game)\)$")
 
 
 class Anchor(NamedTuple):
     title: str
-    uses: int
+    uses: float
     commonness: float
     salience: float
 
@@ -37,30 +38,43 @@ class Candidate:
 class Mention:
     span: Span
     candidates: list[Candidate]
+    titled: frozenset[str] = frozenset()  # the articles whose title or redirect the mention is
 
 
 Anchors = Mapping[str, list[Anchor]]
 
 
-class Dictionary:
-    """The anchor table on disk, whose row groups' statistics serve as its index."""
+class MentionTable:
+    """A table on disk that is sorted by mention. Its row groups' statistics serve as its index."""
 
-    def __init__(self, path: Path):
-        self._file = open_table(path, ANCHORS)
+    def __init__(self, path: Path, schema: pa.Schema):
+        self._file = open_table(path, schema)
+        self._columns = schema.names
         groups = enumerate(map(self._file.metadata.row_group, range(self._file.num_row_groups)))
         statistics = {number: group.column(0).statistics for number, group in groups if group.num_rows}
         self._ranges = {number: (column.min, column.max) for number, column in statistics.items()}
 
-    def read(self, forms: Iterable[str]) -> Anchors:
+    def rows(self, forms: Iterable[str], row_type: Callable[..., T]) -> dict[str, list[T]]:
+        """The rows of each of `forms` that has any, less their mention."""
         keys = sorted(set(forms))
         by_mention = defaultdict(list)
         for group, (low, high) in self._ranges.items():
             if wanted := keys[bisect_left(keys, low) : bisect_left(keys, high + "\0")]:
-                table = self._file.read_row_group(group, ANCHORS.names, use_threads=False)
+                table = self._file.read_row_group(group, self._columns, use_threads=False)
                 table = table.filter(pc.is_in(table["mention"], pa.array(wanted)))
-                for mention, *anchor in zip(*table.to_pydict().values(), strict=True):
-                    by_mention[mention].append(Anchor(*anchor))
+                for mention, *fields in zip(*table.to_pydict().values(), strict=True):
+                    by_mention[mention].append(row_type(*fields))
         return dict(by_mention)
+
+
+class Dictionary(MentionTable):
+    """The anchor dictionary."""
+
+    def __init__(self, path: Path):
+        super().__init__(path, ANCHORS)
+
+    def read(self, forms: Iterable[str]) -> Anchors:
+        return self.rows(forms, Anchor)
 
 
 def candidates_of(
@@ -77,9 +91,9 @@ def candidates_of(
     The singular's anchors count as at most `borrow`: they decide a rare plural, and leave "glasses" alone.
     """
     written = anchors.get(forms[0], [])
-    singular = next((anchors[form] for form in forms[1:] if form in anchors), [])
-    share = min(1.0, borrow / _total(singular)) if written and singular else 1.0
-    total = _total(written) + share * _total(singular) + smoothing
+    singular = next((anchors[form] for form in forms[1:] if anchors.get(form)), [])
+    share = min(1.0, borrow / total_uses(singular)) if written and singular else 1.0
+    total = total_uses(written) + share * total_uses(singular) + smoothing
     singular = singular if share else []
     uses: dict[str, float] = defaultdict(float)
     for weight, rows in ((1.0, written), (share, singular)):
@@ -87,11 +101,11 @@ def candidates_of(
             uses[anchor.title] += weight * anchor.uses
     salience = {anchor.title: anchor.salience for anchor in [*written, *singular]}
     titles = sorted(filterfalse(unfit, uses), key=lambda title: (-uses[title], title))[:limit]
-    all_salience = sum(salience[title] for title in titles)
+    all_salience = sum(salience[title] for title in titles) or 1.0  # an article without anchors has none
     return [Candidate(title, uses[title] / total, salience[title] / all_salience) for title in titles]
 
 
-def _total(rows: list[Anchor]) -> float:
+def total_uses(rows: list[Anchor]) -> float:
     """A(m, *), which also counts anchors that reach no article and so have no row."""
     return rows[0].uses / rows[0].commonness if rows else 0.0
 
@@ -106,7 +120,7 @@ def is_name_for_common_noun(written: str, forms: list[str], title: str) -> bool:
     return written.islower() and (is_name or bool(_WORK.search(title)))
 
 
-def choose_spans(passage: Passage, anchors: Anchors, ignore: frozenset[str]) -> list[Span]:
+def choose_spans(passage: Passage, anchors: Container[str], ignore: frozenset[str]) -> list[Span]:
     """The known spans that do not overlap: those of most words first, and of equals the rightmost."""
     known = [
         span

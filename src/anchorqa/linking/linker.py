@@ -1,6 +1,7 @@
 """The linker: candidates by commonness, reranked by salience, similarity and coherence."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,17 +9,22 @@ import numpy as np
 
 from anchorqa.entities.lookup import read_projection, read_vectors
 from anchorqa.linking.candidates import (
+    Anchor,
     Anchors,
     Dictionary,
     Mention,
+    MentionTable,
     candidates_of,
     choose_spans,
     is_name_for_common_noun,
 )
+from anchorqa.linking.names import Name, Names, in_case, with_titles
 from anchorqa.linking.passages import Passage, Span
 from anchorqa.linking.phrases import dictionary_key, parse
 from anchorqa.linking.settings import CandidateRanking
 from anchorqa.linking.signals import coherences, max_coherences, similarities, unit
+from anchorqa.wikipedia.letter_case import letter_case
+from anchorqa.wikipedia.schema import NAMES
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -30,11 +36,21 @@ class Tables(NamedTuple):
     entities: Path
     projection: Path
     line: Path
+    names: Path | None = None  # without it, only anchors are mentions and letter case counts for nothing
 
     @classmethod
     def of_run(cls, results: Path, wiki: str) -> "Tables":
-        vectors = (results / "entities" / wiki / f"{name}.parquet" for name in cls._fields[1:])
-        return cls(results / "wikipedia" / wiki / "anchors.parquet", *vectors)
+        from_dump = results / "wikipedia" / wiki
+        vectors = results / "entities" / wiki
+        names = from_dump / "names.parquet"
+        return cls(
+            from_dump / "anchors.parquet",
+            vectors / "words.parquet",
+            vectors / "entities.parquet",
+            vectors / "projection.parquet",
+            vectors / "line.parquet",
+            names if names.exists() else None,
+        )
 
 
 class Link(NamedTuple):
@@ -59,6 +75,7 @@ class Linker:
         self.settings = settings
         self.tables = tables
         self._dictionary = Dictionary(tables.anchors)
+        self._names = MentionTable(tables.names, NAMES) if tables.names else None
         self._projection = read_projection(tables.projection)
         self._ignore = frozenset(map(dictionary_key, settings.ignore))
 
@@ -80,29 +97,47 @@ class Linker:
         """Each passage's mentions. Spans in `given` are mentions if known, and displace others."""
         given = given or [[] for _ in passages]
         spans = [span for group in [*given, *(passage.spans for passage in passages)] for span in group]
-        anchors = self._dictionary.read(form for span in spans for form in span.forms)
+        forms = {form for span in spans for form in span.forms}
+        anchors = self._dictionary.read(forms)
+        names = self._names.rows(forms, Name) if self._names else {}
         by_passage = []
         for passage, fixed in zip(passages, given, strict=True):
-            chosen = choose_spans(passage, anchors, self._ignore)
+            chosen = self._choose(passage, anchors, names)
             free = [
                 span for span in chosen if not any(span.overlaps(other.start, other.end) for other in fixed)
             ]
             mentions = [
-                self._mention(passage, span, anchors)
+                self._mention(passage, span, anchors, names)
                 for span in sorted([*fixed, *free], key=lambda other: other.start)
             ]
             by_passage.append([mention for mention in mentions if mention.candidates])
         return by_passage
 
-    def _mention(self, passage: Passage, span: Span, anchors: Anchors) -> Mention:
+    def _choose(self, passage: Passage, anchors: Anchors, names: Names) -> list[Span]:
+        if not self._names:
+            return choose_spans(passage, anchors, self._ignore)
+        # A span whose only meanings are ruled out must not hide the shorter ones within it.
+        spans = [span for span in passage.spans if self._mention(passage, span, anchors, names).candidates]
+        return choose_spans(replace(passage, spans=spans), {span.forms[0] for span in spans}, self._ignore)
+
+    def _mention(self, passage: Passage, span: Span, anchors: Anchors, names: Names) -> Mention:
         settings = self.settings
         written = passage.text[span.start : span.end]
+        case = letter_case(passage.text, span.start, span.end)
+
+        def meanings(form: str) -> list[Anchor]:
+            if form not in names:
+                return anchors.get(form, [])
+            known = with_titles(anchors.get(form, []), names[form], settings.title_anchors)
+            return in_case(known, names[form], case) if settings.letter_case else known
 
         def unfit(title: str) -> bool:
             return settings.skip_names and is_name_for_common_noun(written, span.forms, title)
 
         limits = (settings.candidates, settings.smoothing, settings.singular_anchors)
-        return Mention(span, candidates_of(span.forms, anchors, *limits, unfit))
+        candidates = candidates_of(span.forms, {form: meanings(form) for form in span.forms}, *limits, unfit)
+        titled = (name.title for form in span.forms for name in names.get(form, []) if name.naming == "whole")
+        return Mention(span, candidates, frozenset(titled))
 
     def rank(
         self, questions: Sequence[Sequence[Passage]], mentions: Sequence[Sequence[Mention]]

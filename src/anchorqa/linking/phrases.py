@@ -19,10 +19,27 @@ FRAGMENT_TOKENS = 3
 
 _NOUNS = ("NOUN", "PROPN")
 _MODIFIERS = (*_NOUNS, "ADJ")
+_PLURALS_IN_I = "alveoli bacilli bronchi cacti foci fungi loci nuclei nucleoli octopi radii stimuli villi"
+_PLURALS_IN_AE = "algae amoebae antennae formulae hyphae larvae nebulae pupae supernovae tracheae vertebrae"
+_PLURALS_IN_A = "atria bacteria cilia flagella maxima minima ova paramecia phyla quanta spectra strata"
 _SINGULARS = (
     *(("ies", "y"), ("ves", "f"), ("ves", "fe"), ("s", ""), ("es", "")),
     *(("ae", "a"), ("i", "us"), ("a", "um"), ("a", "on")),
 )
+# Plurals of science that spaCy often takes for singulars, above all where one is a whole option.
+_IRREGULAR = {
+    **{word: word.removesuffix("i") + "us" for word in _PLURALS_IN_I.split()},
+    **{word: word.removesuffix("e") for word in _PLURALS_IN_AE.split()},
+    **{word: word.removesuffix("a") + "um" for word in _PLURALS_IN_A.split()},
+    "criteria": "criterion",
+    "ganglia": "ganglion",
+    "genera": "genus",
+    "mitochondria": "mitochondrion",
+    "phenomena": "phenomenon",
+    "stomata": "stoma",
+    "taxa": "taxon",
+    "viscera": "viscus",
+}
 
 
 def load_parser(model: Path) -> "Language":
@@ -86,7 +103,7 @@ def _phrase_spans(doc: "Doc") -> Iterator[tuple[int, int]]:
 
 def _in_phrase(doc: "Doc") -> list[bool]:
     # The chunker drops nouns where the parse fails, and stops before "of", as in "speed of light".
-    inside = [token.pos_ in _MODIFIERS or token.lower_ in ("-", "'s", "’s") for token in doc]
+    inside = [token.pos_ in _MODIFIERS or token.lower_ in ("-", "'s", "’s", *_IRREGULAR) for token in doc]
     for token in doc[1:]:
         inside[token.i] |= token.lower_ == "of" and doc[token.i - 1].pos_ in _NOUNS
     for chunk in doc.noun_chunks:
@@ -114,7 +131,8 @@ def _may_open(token: "Token") -> bool:
 def _may_close(token: "Token") -> bool:
     """Whether a noun names a thing. That of "light-year" or "living cell" only describes another."""
     hyphenated = not token.whitespace_ and token.doc[token.i + 1 : token.i + 2].text == "-"
-    return token.pos_ in _NOUNS and _has_content(token) and token.dep_ != "amod" and not hyphenated
+    is_noun = token.pos_ in _NOUNS or token.lower_ in _IRREGULAR
+    return is_noun and _has_content(token) and token.dep_ != "amod" and not hyphenated
 
 
 def _forms(doc: "Doc", first: int, last: int) -> list[str]:
@@ -129,6 +147,8 @@ def _forms(doc: "Doc", first: int, last: int) -> list[str]:
 
 def _uninflected(token: "Token") -> list[str]:
     word = token.lower_
+    if word in _IRREGULAR:
+        return [_IRREGULAR[word]]
     # spaCy takes "Magnets" at the start of a sentence for a name, and keeps a name's ending.
     unsure = token.tag_ in ("NNP", "VBZ") and word.endswith("s") and (token.is_sent_start or token.is_lower)
     if token.tag_ not in ("NNS", "NNPS") and not unsure:

@@ -21,7 +21,7 @@ GENERIC = """
 UNITS = "cm ft hr kg km lb mg min ml mm mph oz sec"
 
 WikiTable = Literal[
-    "anchors", "abstracts", "articles", "properties", "words", "entities", "projection", "line"
+    "anchors", "names", "abstracts", "articles", "properties", "words", "entities", "projection", "line"
 ]
 
 
@@ -45,6 +45,8 @@ class CandidateRanking(Section):
     ignore: list[str] = Field(default_factory=lambda: GENERIC.split() + UNITS.split())
     singular_anchors: NonNegativeInt = 10
     skip_names: bool = True
+    title_anchors: NonNegativeFloat = 3.0
+    letter_case: bool = True
     pooling: Literal["mean", "max"] = "mean"
 
 

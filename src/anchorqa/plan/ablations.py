@@ -1,5 +1,6 @@
 """The runs behind each row of an ablation table."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from anchorqa.comparisons.settings import Ablation
@@ -22,12 +23,11 @@ class Ablations:
         }
 
     def inputs(self, name: str) -> list[str]:
-        files = list(self._questions(name).values())
+        files = [*self._questions(name).values(), *self._train_questions(name).values()]
         for row in self._rows(name):
-            files += [
-                *row["recall"].values(),
-                *(file for seeds in row["predictions"].values() for file in seeds),
-            ]
+            files += row["recall"].values()
+            for seeds in [*row["predictions"].values(), *row.get("train_predictions", {}).values()]:
+                files += seeds
         return sorted(set(files))
 
     def settings(self, name: str) -> str:
@@ -48,6 +48,7 @@ class Ablations:
             questions=self._questions(name),
             corpora=corpora,
             rows=self._rows(name),
+            **({"train_questions": self._train_questions(name)} if entry.with_train else {}),
         )
 
     def _entry(self, name: str) -> Ablation:
@@ -66,19 +67,36 @@ class Ablations:
     def _questions(self, name: str) -> dict[str, str]:
         return {dataset: f"results/questions/{dataset}/dev.parquet" for dataset in self._entry(name).datasets}
 
+    def _train_questions(self, name: str) -> dict[str, str]:
+        entry = self._entry(name)
+        datasets = [
+            dataset for dataset in entry.datasets if entry.with_train and self.config.datasets[dataset].train
+        ]
+        for dataset in datasets:
+            if dataset in self._runs[name, entry.rows[0].evidence, dataset][0].trained_on:
+                refuse(
+                    f"ablations.{name}.with_train: {entry.reader} trains on {dataset}, so it cannot be "
+                    f"scored there. Name a reader that does not train, or remove the key."
+                )
+        return {dataset: f"results/questions/{dataset}/train.parquet" for dataset in datasets}
+
+    def _predictions(
+        self, name: str, evidence: str, datasets: Iterable[str], split: str
+    ) -> dict[str, list[str]]:
+        return {
+            dataset: [run.predictions(dataset, split) for run in self._runs[name, evidence, dataset]]
+            for dataset in datasets
+        }
+
     def _rows(self, name: str) -> list[dict[str, Any]]:
         entry = self._entry(name)
         above = [None, *(row.label for row in entry.rows)]
-        return [
-            {
+        rows = []
+        for row, label_above in zip(entry.rows, above, strict=False):
+            described: dict[str, Any] = {
                 "label": row.label,
                 "against": row.against or label_above,
-                "predictions": {
-                    dataset: [
-                        run.predictions(dataset, "dev") for run in self._runs[name, row.evidence, dataset]
-                    ]
-                    for dataset in entry.datasets
-                },
+                "predictions": self._predictions(name, row.evidence, entry.datasets, "dev"),
                 "recall": {
                     dataset: f"results/recall/{row.evidence}/{dataset}.json"
                     for dataset in entry.datasets
@@ -86,5 +104,7 @@ class Ablations:
                     and self.contexts.corpora(row.evidence, dataset)
                 },
             }
-            for row, label_above in zip(entry.rows, above, strict=False)
-        ]
+            if with_train := self._train_questions(name):
+                described["train_predictions"] = self._predictions(name, row.evidence, with_train, "train")
+            rows.append(described)
+        return rows

@@ -55,18 +55,14 @@ def warn_after_dry_run(workflow: Any, minutes: float | None) -> None:
     directory = Path.cwd()
 
     def warn() -> None:
+        # Whether the run is dry is not known yet while the Snakefile is read.
+        if not workflow.dryrun or workflow.dag is None:
+            return
         os.chdir(directory)
-        if is_planned(workflow) and (threat := _threat(workflow.dag, minutes)):
+        if threat := _threat(workflow.dag, minutes):
             print(threat.warning, file=sys.stderr)
 
     atexit.register(warn)
-
-
-def is_planned(workflow: Any) -> bool:
-    try:
-        return workflow.dag is not None
-    except AssertionError:  # planning was refused
-        return False
 
 
 def _release(directory: Path, checkpoints: list[Path]) -> None:

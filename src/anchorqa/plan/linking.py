@@ -8,8 +8,8 @@ from anchorqa.plan.job import code, lookup, refuse, settings
 from anchorqa.plan.steps import checked_code_hash
 from anchorqa.runtime.settings import NAME, SourceFile
 
-_FROM_DUMP = ("anchors", "abstracts", "articles", "properties")
-_BUILT_IN_READS = ("anchors", "words", "entities", "projection", "line")
+_FROM_DUMP = ("anchors", "names", "abstracts", "articles", "properties")
+_BUILT_IN_READS = ("anchors", "words", "entities", "projection", "line", "names")
 TABLE_ARGUMENTS = "--tables " + " ".join(f"{{input.{name}:q}}" for name in _BUILT_IN_READS)
 
 

@@ -116,6 +116,13 @@ class Recipes:
                 "settings": json.loads(self.retrieval.settings(search)),
                 "files": {"model": model_folder(search.dense), "index": search.index},
             }
+        elif search.joining:
+            line = wiki_table(str(self.retrieval.corpus(search.corpus).wiki), "line")
+            step = {
+                "kind": "anchorqa.retrieval.joining:JoiningRetriever",
+                "settings": json.loads(self.retrieval.settings(search)),
+                "files": {"index": search.index, **({"line": line} if search.joining.neighbours else {})},
+            }
         else:
             step = {
                 "kind": "anchorqa.retrieval.lexical:Bm25Retriever",
@@ -143,7 +150,10 @@ class Recipes:
                 }
             )
         sources += [self._users_source(source, name, dataset, is_shared) for source in entry.sources]
-        return {"corpora": self.retrieval.labels(entry, dataset), "k": entry.k, "sources": sources}
+        corpora = self.retrieval.labels(entry, dataset)
+        # The corpora's hits are merged in turns, so a pool gets about k of each.
+        k = entry.k * len(set(corpora)) if entry.pool else entry.k
+        return {"corpora": corpora, "k": k, "sources": sources}
 
     def _users_source(self, source: OwnSource, evidence: str, dataset: str, is_shared: bool) -> SourceStep:
         step = self._users_class(source.kind, source, f"evidence.{evidence}.sources")

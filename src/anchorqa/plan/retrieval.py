@@ -21,6 +21,7 @@ from anchorqa.retrieval.settings import (
     DenseIndex,
     DenseVectors,
     Encoding,
+    Joining,
     OwnRetriever,
     RerankModel,
 )
@@ -43,6 +44,7 @@ class Search:
     linker: str | None = None
     dense: Dense | None = None
     retriever: OwnRetriever | None = None
+    joining: Joining | None = None
 
     @property
     def has_corpus(self) -> bool:
@@ -60,7 +62,9 @@ class Search:
         within = f"linked/{self.linker}/" if self.linker else ""
         dense = f"dense/{_query_name(self.dense)}/" if self.dense else ""
         users = f"own/{_retriever_name(self.retriever)}/" if self.retriever else ""
-        return f"results/hits/{self.corpus}/{within}{dense}{users}top{self.depth}/{dataset}/{split}.parquet"
+        joining = f"joining{self.joining.neighbours}/" if self.joining else ""
+        folder = f"results/hits/{self.corpus}/{within}{joining}{dense}{users}top{self.depth}"
+        return f"{folder}/{dataset}/{split}.parquet"
 
     @property
     def index(self) -> str:
@@ -124,7 +128,7 @@ class Retrieval:
                     f"linked_articles names the corpus {corpus}, which is not made of the wiki that "
                     f"{dataset} is linked to. Name one with 'wiki: {wiki}'."
                 )
-            searches.append(Search(corpus, depth, linker=self.linker(entry, dataset)))
+            searches.append(Search(corpus, depth, self.linker(entry, dataset), joining=entry.joining))
         for retriever in entry.retrievers:
             linker = self.linker(entry, dataset) if retriever.links else None
             searches.append(
@@ -147,19 +151,22 @@ class Retrieval:
         """The search whose `hits` has these wildcards."""
         within = wildcards.get("within")
         retriever = wildcards.get("retriever")
+        neighbours = wildcards.get("neighbours")
         return Search(
             wildcards.corpus,
             int(wildcards.depth),
             linker=within.split("/")[1] if within else None,
             dense=self.dense(wildcards) if wildcards.get("encoder") else None,
             retriever=lookup(self._retrievers, retriever, "The plan of retrievers") if retriever else None,
+            joining=Joining(neighbours=int(neighbours)) if neighbours else None,
         )
 
     def settings(self, search: Search) -> str:
         if dense := search.dense:
             encoder = _encoding(dense, dense.query_prefix)
             return settings(encoder=encoder, depth=search.depth, probes=dense.probes)
-        return settings(self.corpus(search.corpus).only(Bm25), depth=search.depth)
+        joining = search.joining.model_dump() if search.joining else {}
+        return settings(self.corpus(search.corpus).only(Bm25), depth=search.depth, **joining)
 
     def dense(self, wildcards: Any) -> Dense:
         return lookup(self._dense, wildcards.encoder, "The plan of dense retrieval")

@@ -28,8 +28,7 @@ def start(workflow: Any, config: Mapping[str, Any], home: Path) -> Config:
     if workflow.is_main_process:  # a cluster's jobs read the config again
         for warning in ignored_settings(layers, loaded):
             print(f"Warning: {warning}", file=sys.stderr)
-        if workflow.dryrun:
-            warn_after_dry_run(workflow, loaded.protect_minutes)
+        warn_after_dry_run(workflow, loaded.protect_minutes)
     return loaded
 
 

@@ -95,6 +95,21 @@ class Searcher:
         query = self._generator.buildQuery(FIELD, self._whitespace, " ".join(terms))
         return query if titles is None else self._within(query, titles)
 
+    def query_where(
+        self, terms: Sequence[str], conditions: Sequence[tuple[Sequence[str], Sequence[str]]]
+    ) -> Any:
+        """Only sentences that meet a condition: they are in one of its articles, with one of its terms."""
+        builder = self._java("org.apache.lucene.search.BooleanQuery$Builder")
+        occur = self._java("org.apache.lucene.search.BooleanClause$Occur")
+        # All are built first, since pyjnius mixes up the objects of two nested calls of one method.
+        filters = [self.query(needed, titles) for titles, needed in conditions if titles and needed]
+        scored = self.query(terms)
+        any_filter = builder()
+        for query in filters:
+            any_filter.add(query, occur.SHOULD)
+        either = any_filter.build()
+        return builder().add(either, occur.FILTER).add(scored, occur.MUST).build()
+
     def search(self, query: Any, k: int) -> Hits:
         """The rows and scores of the best `k` sentences."""
         # One string crosses from Java far faster than two attributes of each hit.

@@ -52,6 +52,16 @@ class Bm25Query(Bm25):
     depth: int
 
 
+class Joining(Section):
+    """Only the linked articles' sentences that join the question to the option are searched."""
+
+    neighbours: Annotated[int, Field(ge=0, le=100)] = 0
+
+
+class JoiningQuery(Joining, Bm25Query):
+    """What the search for them depends on."""
+
+
 class Encoding(Section):
     pooling: Literal["mean", "cls"] = "mean"
     max_length: MaxLength = 256

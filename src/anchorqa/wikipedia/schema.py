@@ -30,5 +30,18 @@ ANCHORS = declare(
     salience=pa.float64(),
 )
 
+# Sorted by mention, then by title. `naming` is "whole" if the mention is the article's title or a redirect to
+# it, "qualified" if it is one less a part in brackets, and else null. The next three count its letter cases.
+NAMES = declare(
+    1,
+    mention=pa.string(),
+    title=pa.string(),
+    naming=pa.string(),
+    lower=pa.int64(),
+    capital=pa.int64(),
+    upper=pa.int64(),
+    salience=pa.float64(),
+)
+
 # Distinct and sorted. A property reads "category:Metals" or "infobox:phase=Solid".
 PROPERTIES = declare(1, title=pa.string(), property=pa.string())

@@ -1,0 +1,34 @@
+from collections import Counter
+
+import numpy as np
+
+from anchorqa.contexts.gather import Findings
+from anchorqa.contexts.pooled import PooledSentences
+from anchorqa.contexts.settings import Pooling
+from anchorqa.retrieval.embed import SentenceEncoder
+
+# The query's direction is 0 degrees.
+DEGREES = {"best": 10, "best again": 12, "second": -40, "third": 70, "Is it a question?": 0}
+
+
+class Angles(SentenceEncoder):
+    def __init__(self, *_):
+        pass
+
+    def encode(self, texts, keep_end=False):
+        angles = np.radians([DEGREES.get(text, 0) for text in texts])
+        return np.array([np.cos(angles), np.sin(angles)]).T
+
+
+def test_all_options_get_the_best_distinct_statements_of_any_corpus(monkeypatch):
+    monkeypatch.setattr("anchorqa.contexts.pooled.SentenceEncoder", Angles)
+    counts = Counter()
+    source = PooledSentences(Pooling(sentences=2), None, 1, counts)
+    rankings = [
+        [("books", "third"), ("books", "best again")],
+        [("books", "Is it a question?")],
+        [("books", "second"), ("wiki", "best")],
+    ]
+    (by_option,) = source.gather([Findings({"question": "Why?", "options": list("abc")}, rankings, [])])
+    assert by_option == [[{"source": "wiki", "text": "best"}, {"source": "books", "text": "second"}]] * 3
+    assert counts["dropped as a near repeat"] == 1
