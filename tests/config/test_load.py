@@ -124,7 +124,7 @@ def test_the_local_benchmark_config_sets_sources_only():
     real, default = load([DEFAULTS, Layer.read(ROOT / "benchmarks/real.yaml")]), overlaid()
     sources = dict.fromkeys(["data_dir", "corpora", "datasets"], True)
     sources |= {
-        "wikis": {"default": {"dump": True, "vectors": {"relatedness"}}},
+        "wikis": {"default": {"dump": True, "vectors": {"relatedness"}}, "large": True},
         "linkers": {"default": {"gold"}},
     }
     assert real.model_dump(exclude=sources) == default.model_dump(exclude=sources)

@@ -21,7 +21,7 @@ def explain(stored: Stored) -> None:
     (answer,) = stored.answers
     say(f"{question['id']}: {question['question']}\n", "bold")
     table(["", "Option", "Probability", ""], _options(question, answer))
-    heading("Votes (the ensemble averages logits; it does not count votes)")
+    heading("Votes (the ensemble adds up weighted scores; it does not count votes)")
     table(["Member", "Weight", "Vote", *question["labels"]], _votes(stored))
     for path, candidates in stored.candidates.items():
         heading(f"Mentions and candidates ({path})")

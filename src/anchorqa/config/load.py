@@ -23,6 +23,7 @@ def load(layers: Sequence[Layer]) -> Config:
         # A section with all its entries commented out is null to YAML.
         given = {key: value for key, value in layer.content.items() if not _is_empty(merged.get(key), value)}
         merged = overlay(merged, given)
+    merged = overlay(merged, _without_inherited_logits(layers, merged))
     shared = merged.get("reader_defaults", {})
     changed = _changed_reader_defaults(layers)
     if isinstance(shared, Mapping):
@@ -54,6 +55,18 @@ def overlay(base: Any, top: Any) -> Any:
 
 def _is_empty(section: Any, value: Any) -> bool:
     return value is None and isinstance(section, Mapping)
+
+
+def _without_inherited_logits(layers: Sequence[Layer], merged: Mapping[str, Any]) -> dict[str, Any]:
+    """Users who give a default ensemble their own members or calibration mean their weights to count."""
+    sections = [layer.content.get("ensembles") for layer in layers]
+    shipped, *overlays = [section if isinstance(section, Mapping) else {} for section in sections or [{}]]
+    changes = {}
+    for name in shipped:
+        given = {key for section in overlays if isinstance(section.get(name), Mapping) for key in section[name]}
+        if given & {"members", "calibrate"} and "logit" not in given:
+            changes[name] = {"logit": None}
+    return {"ensembles": changes} if changes and isinstance(merged["ensembles"], Mapping) else {}
 
 
 def _changed_reader_defaults(layers: Sequence[Layer]) -> dict[str, Any]:

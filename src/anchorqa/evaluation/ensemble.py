@@ -1,4 +1,4 @@
-"""Averages the members' logits, and scores the result beside each member and BM25 alone."""
+"""Combines the members' scores, and scores the result beside each member and BM25 alone."""
 
 import json
 import logging

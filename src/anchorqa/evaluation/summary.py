@@ -29,12 +29,11 @@ def summarise(result: dict[str, Any], path: Path) -> str:
             rows.append((f"member {member['reader']}{seed}", _figure(member) + state))
         width = max(len(name) for name, _ in rows)
         lines += [f"  {name:<{width}}  {figure}" for name, figure in rows]
-    if note := _CALIBRATIONS.get(result["calibration"]):
-        lines.append(note.format(result["fitted_on"]))
     if result.get("logit"):
-        lines.append(
-            "The members are combined by a conditional logit, in which one may count against an option."
-        )
+        lines.append(f"The members are combined by a conditional logit, fitted on {result['fitted_on']}.")
+        lines += [_CALIBRATIONS["cross-validated"]] * (result["calibration"] == "cross-validated")
+    elif note := _CALIBRATIONS.get(result["calibration"]):
+        lines.append(note.format(result["fitted_on"]))
     lines += [f"{model}: {note}" for model, note in models_behind(result).items()]
     lines += [
         f"Corpora: {', '.join(result['corpora']) or 'none'}. Wiki: {result['wiki'] or 'none'}.",
