@@ -109,6 +109,11 @@ evidence:
     max_abstracts: null  # for each option; null is all that were linked
     budget: shared       # or append: abstracts follow the sentences, and the end is cut
     abstract_share: 0.5  # of the room for evidence; what one side leaves unused goes to the other
+  default_none: {k: 0}
+  default_pooled:  # sentences chosen for the question, out of each option's first six hits in every corpus
+    k: 6
+    library: true
+    pool: {max_length: 64}
 
 # Each reader starts from these.
 reader_defaults:
@@ -153,6 +158,23 @@ readers:
   linked: {evidence: linked}
   pooled_retrieved: {train_on: &all [arc_challenge, arc_easy, openbookqa]}
   pooled_linked: {train_on: *all, evidence: linked}
+  # The rest of the default ensembles do not train. These two are views of one language model.
+  default_closed: &language_model
+    kind: prompted
+    model: HuggingFaceTB/SmolLM2-360M
+    evidence: default_none
+    max_length: 256
+    prompt:
+      score: likelihood
+      template: "{context}\n\nQuestion: {question}\nAnswer:"
+      unfinished: "{context}\n\n{question}"  # for a question that the options finish
+    <<: &as_published {revision: null, highlight: false, lm_weight: 0, lora: null}  # whatever reader_defaults has
+  default_free:
+    <<: *language_model
+    prompt: {score: likelihood, question: false, template: "{context}\n\nAnswer:"}
+  # A sentence encoder's cosine of each option with the question, and with the evidence.
+  default_near: {<<: *as_published, kind: similarity, evidence: default_none}
+  default_support: {<<: *as_published, kind: similarity, evidence: default_pooled}
   sample_retrieved: &sample
     first_stage: {train_on: [sample_passages]}
     batch_size: 8
@@ -161,14 +183,24 @@ readers:
 ensembles:
   arc_challenge:
     dataset: arc_challenge  # the questions to answer
-    members: &members       # readers, each with the weight of its logits
-      - {reader: pooled_retrieved, weight: 1}
-      - {reader: pooled_linked, weight: 1}
+    members: &members       # readers
+      - {reader: pooled_linked, skip_first_stage: true}  # a CPU can afford too little of RACE to gain from it
+      - {reader: default_closed}
+      - {reader: default_free}
+      - {reader: default_near}
+      - {reader: default_support}
+    logit: {}               # fits the members' weights on dev; null sums them by each one's `weight`
     collapsed: exclude      # or include: what becomes of a member that stayed at chance
   arc_easy:  # on its dev set, pooled training does worse
     dataset: arc_easy
-    members: [{reader: retrieved}, {reader: linked}]
-  openbookqa: {dataset: openbookqa, members: *members}
+    members:
+      - {reader: linked, skip_first_stage: true}
+      - {reader: default_closed}
+      - {reader: default_free}
+      - {reader: default_near}
+      - {reader: default_support}
+    logit: {}
+  openbookqa: {dataset: openbookqa, members: *members, logit: {}}
   sample:
     dataset: sample
     members:

@@ -181,3 +181,59 @@ def test_inherited_settings_and_the_shipped_files_get_no_warning():
     inheriting = {"reader_defaults": {"learning_rate": 1, "kind": "nli"}, "readers": {"r": {"kind": "bm25"}}}
     assert warnings_for(DEFAULTS, Layer("mine.yaml", inheriting)) == []
     assert warnings_for(*map(Layer.read, sorted(ROOT.glob("workflow/presets/*.yaml"), reverse=True))) == []
+
+
+@pytest.mark.parametrize(
+    ("mine", "has_logit"),
+    [
+        ({}, True),
+        ({"collapsed": "include"}, True),
+        ({"members": [{"reader": "linked", "weight": 3}]}, False),
+        ({"members": [{"reader": "linked"}], "logit": {}}, True),
+        ({"calibrate": True}, False),
+        ({"dataset": "quiz"}, False),
+    ],
+)
+def test_a_default_ensemble_drops_its_logit_where_it_would_undo_an_overlay(mine, has_logit):
+    config = overlaid({"datasets": {"quiz": {"test": "quiz.csv"}}, "ensembles": {"arc_easy": mine}})
+    assert bool(config.ensembles["arc_easy"].logit) == has_logit
+    assert config.ensembles["arc_challenge"].logit
+
+
+@pytest.mark.parametrize(
+    ("mine", "is_skipped"),
+    [
+        ({}, True),
+        ({"reader_defaults": {"epochs": 2}}, True),
+        ({"reader_defaults": {"first_stage": {"epochs": 5}}}, False),
+        ({"readers": {"pooled_linked": {"first_stage": {"epochs": 5}}}}, False),
+    ],
+)
+def test_the_default_skips_race_unless_an_overlay_sets_a_first_stage(mine, is_skipped):
+    assert overlaid(mine).ensembles["arc_challenge"].members[0].skip_first_stage == is_skipped
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [
+        {"model": "me/mine", "revision": "abc", "epochs": 3, "max_length": 64},
+        {"kind": "gpt", "order": "dq|o", "highlight": True, "lm_weight": 2},
+        {"kind": "prompted", "prompt": {"score": "letter"}, "lora": {"rank": 4}},
+        {"kind": "prompted", "prompt": {"template": "{context} Q: {question} A:"}},
+    ],
+)
+def test_reader_defaults_leave_the_defaults_untrained_members_alone(shared):
+    def what_counts(reader):
+        return (
+            reader.model,
+            reader.revision,
+            reader.epochs,
+            reader.max_length,
+            reader.lora,
+            reader.first_stage,
+        )
+
+    before, after = overlaid().readers, overlaid({"reader_defaults": shared}).readers
+    for name in ("default_closed", "default_free", "default_near", "default_support"):
+        assert what_counts(after[name]) == what_counts(before[name])
+    assert after["default_free"].prompt == before["default_free"].prompt

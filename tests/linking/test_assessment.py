@@ -8,6 +8,7 @@ from scipy import stats
 from anchorqa.linking.assessment import gold, heldout, mark_gold
 from anchorqa.linking.assessment.cases import Cases, collect
 from anchorqa.linking.assessment.fit import fit_floor, fit_weights
+from anchorqa.linking.assessment.heldout import as_linked
 from anchorqa.linking.assessment.mark_pages import paragraphs
 from anchorqa.linking.assessment.marked import Marked
 from anchorqa.linking.linker import Link
@@ -104,3 +105,17 @@ def test_a_malformed_gold_line_is_refused(tmp_path, line):
     (tmp_path / "gold.jsonl").write_text(f"\n{line}\n")
     with pytest.raises(UserError, match=r"gold\.jsonl, line 2"):
         list(mark_gold.gold_texts(tmp_path / "gold.jsonl", None))
+
+
+def test_the_configured_linker_is_judged_by_the_links_that_it_made():
+    def decided(title, chosen, is_linked):
+        return "page", title, [Link("m", 0, 1, chosen, 0.3, is_linked, 0, 0, 0, 0)]
+
+    cases = [decided("A", "A", True), decided("A", "B", True), decided("A", "A", False), ("page", "A", [])]
+    cases += [decided(None, "C", True), decided(None, "C", False)]
+    assert as_linked(cases) == {
+        "precision": 1 / 3,
+        "precision_on_anchors": 1 / 2,
+        "recall": 1 / 4,
+        "unmarked_left_alone": 1 / 2,
+    }

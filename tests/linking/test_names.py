@@ -87,3 +87,9 @@ def test_a_phrase_that_is_ruled_out_does_not_hide_the_word_within_it(wiki, nlp):
 )
 def test_only_a_telling_letter_case_counts(before, phrase, case):
     assert letter_case(before + phrase, len(before), len(before + phrase)) == case
+
+
+def test_a_title_has_a_lower_floor_than_an_anchor(wiki, nlp):
+    assert linked(wiki, nlp, "She boiled the water.") == ["Water"]
+    assert linked(wiki, nlp, "She boiled the water.", title_floor_share=1) == []
+    assert linked(wiki, nlp, "What causes AIDS?") == []

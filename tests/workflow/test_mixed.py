@@ -112,3 +112,21 @@ def test_the_trained_recipe_shares_its_checkpoints_and_needs_no_flan(run_workflo
     plan = run_workflow(tmp_path, *targets, "--dry-run", configfiles=[presets / "best.yaml"])
     assert plan.jobs["train"] == 5  # RACE, then two evidences on ARC-Easy and on all three
     assert "flan" not in plan.text
+
+
+def test_the_knowledge_preset_plans_alone_and_shares_its_closed_views(run_workflow, presets, tmp_path):
+    names = ("arc_easy", "arc_easy_closed", "openbookqa", "openbookqa_closed")
+    targets = [f"results/ensemble/knowledge_{name}.json" for name in names]
+    targets.append("results/tables/dev/knowledge/ablation.md")
+    plan = run_workflow(tmp_path, *targets, "--dry-run", configfiles=[presets / "knowledge.yaml"])
+    assert plan.jobs["ensemble"] == 4
+    assert plan.jobs["train"] == 2  # OpenBookQA's reader and its twin
+    assert "flan" not in plan.text
+    assert "RACE" not in plan.text
+
+
+def test_the_default_trains_one_reader_on_linked_evidence_and_needs_no_race(run_workflow, tmp_path):
+    plan = run_workflow(tmp_path, "results/ensemble/arc_challenge.json", "--dry-run")
+    assert plan.jobs["train"] == 1
+    assert "contexts/linked/arc_challenge/train" in plan.text
+    assert "RACE" not in plan.text

@@ -1,6 +1,7 @@
-# The best recipe found on dev for a CPU: Flan-T5-large, untrained, reading reranked sentences.
+# Flan-T5-large, untrained, reading reranked sentences.
 #   anchorqa run results/ensemble/best_arc_challenge.json --configfile workflow/presets/best.yaml
-# Flan's training mixture includes ARC, OpenBookQA and QASC. docs/results.md has the figures.
+# Flan was trained on a collection that holds ARC's test questions with their answers, so its accuracy there
+# proves nothing. knowledge.yaml has a recipe without that fault. docs/results.md has the figures of both.
 
 corpora:
   best_wikipedia: {wiki: default}

@@ -11,7 +11,7 @@ wikis:
     shards: 32
 
 linkers:
-  paper: {}
+  paper: {title_anchors: 0, title_floor_share: 1, letter_case: false}  # anchors alone, in any letter case
 
 evidence:
   paper_retrieved: {k: 50}

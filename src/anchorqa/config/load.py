@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from anchorqa.config.default_ensembles import adjusted_ensembles
 from anchorqa.config.layers import Layer, standing_layers
 from anchorqa.config.schema import Config, Place, dotted
 from anchorqa.installation import home
@@ -23,9 +24,9 @@ def load(layers: Sequence[Layer]) -> Config:
         # A section with all its entries commented out is null to YAML.
         given = {key: value for key, value in layer.content.items() if not _is_empty(merged.get(key), value)}
         merged = overlay(merged, given)
-    merged = overlay(merged, _without_inherited_logits(layers, merged))
     shared = merged.get("reader_defaults", {})
     changed = _changed_reader_defaults(layers)
+    merged = overlay(merged, adjusted_ensembles(layers, merged, changed))
     if isinstance(shared, Mapping):
         merged["reader_defaults"] = _reader(shared, changed, {})
         if isinstance(readers := merged.get("readers"), Mapping):
@@ -55,18 +56,6 @@ def overlay(base: Any, top: Any) -> Any:
 
 def _is_empty(section: Any, value: Any) -> bool:
     return value is None and isinstance(section, Mapping)
-
-
-def _without_inherited_logits(layers: Sequence[Layer], merged: Mapping[str, Any]) -> dict[str, Any]:
-    """Users who give a default ensemble their own members or calibration mean their weights to count."""
-    sections = [layer.content.get("ensembles") for layer in layers]
-    shipped, *overlays = [section if isinstance(section, Mapping) else {} for section in sections or [{}]]
-    changes = {}
-    for name in shipped:
-        given = {key for section in overlays if isinstance(section.get(name), Mapping) for key in section[name]}
-        if given & {"members", "calibrate"} and "logit" not in given:
-            changes[name] = {"logit": None}
-    return {"ensembles": changes} if changes and isinstance(merged["ensembles"], Mapping) else {}
 
 
 def _changed_reader_defaults(layers: Sequence[Layer]) -> dict[str, Any]:

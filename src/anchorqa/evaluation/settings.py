@@ -23,6 +23,7 @@ class Member(Overrides):
     weight: PositiveFloat = 1.0
     count: Annotated[int, Field(ge=1, le=1000)] = 1
     seed: NonNegativeInt | None = None
+    skip_first_stage: bool = False
 
 
 class Logit(Section):

@@ -183,7 +183,9 @@ class Linker:
             links.append(Link(*place, candidate.title, score, False, *signals))
         # The sort is stable, so a tie goes to the commoner candidate.
         best, *others = sorted(links, key=lambda link: -link.score)
-        return [best._replace(linked=best.score >= self.settings.floor), *others]
+        # A mention that is the article's own name needs less support from its context.
+        share = self.settings.title_floor_share if best.title in mention.titled else 1
+        return [best._replace(linked=best.score >= share * self.settings.floor), *others]
 
 
 def _unit_vectors(path: Path, titles: set[str]) -> dict[str, np.ndarray]:

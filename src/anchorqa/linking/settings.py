@@ -45,7 +45,8 @@ class CandidateRanking(Section):
     ignore: list[str] = Field(default_factory=lambda: GENERIC.split() + UNITS.split())
     singular_anchors: NonNegativeInt = 10
     skip_names: bool = True
-    title_anchors: NonNegativeFloat = 3.0
+    title_anchors: NonNegativeFloat = 10.0
+    title_floor_share: Annotated[float, Field(ge=0, le=1)] = 0.45
     letter_case: bool = True
     pooling: Literal["mean", "max"] = "mean"
 

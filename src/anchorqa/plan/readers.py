@@ -54,6 +54,8 @@ def seeds_of(member: Member, reader: Reader, taken: dict[str, int]) -> list[Read
     `taken` holds the next seed of each variant, so that an ensemble's like members never repeat one.
     """
     changes = member.only(Overrides).model_dump(exclude_none=True)
+    if member.skip_first_stage:
+        changes["first_stage"] = None
     variant = Reader.model_validate(reader.model_dump() | changes)
     key = settings(variant)
     first = taken.get(key, reader.seed) if member.seed is None else member.seed

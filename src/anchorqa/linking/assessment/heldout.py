@@ -2,12 +2,13 @@
 
 import hashlib
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from anchorqa.linking.assessment.cases import SIGNALS, Cases, collect
+from anchorqa.linking.assessment.cases import SIGNALS, Case, Cases, collect
 from anchorqa.linking.assessment.fit import fit_floor, fit_weights
 from anchorqa.linking.assessment.marked import read_marked
 from anchorqa.linking.linker import Linker, Tables
@@ -66,6 +67,22 @@ def detection(cases: Cases, weights: np.ndarray, floor: float) -> Report:
     }
 
 
+def as_linked(cases: Sequence[Case]) -> Report:
+    """Like `detection`, of the links that the linker itself made. It has a lower floor for titles."""
+    decided = [
+        (title, next((link.title for link in links if link.linked), None)) for _, title, links in cases
+    ]
+    marked = [(title, chosen) for title, chosen in decided if title is not None]
+    unmarked = [chosen for title, chosen in decided if title is None]
+    right = sum(title == chosen for title, chosen in marked)
+    return {
+        "precision": share(right, sum(chosen is not None for _, chosen in decided)),
+        "precision_on_anchors": share(right, sum(chosen is not None for _, chosen in marked)),
+        "recall": share(right, len(marked)),
+        "unmarked_left_alone": share(unmarked.count(None), len(unmarked)),
+    }
+
+
 def share(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
@@ -110,12 +127,15 @@ def _sizes(cases: Cases) -> Report:
 
 def main(settings: CandidateRanking, marked: Path, tables: list[Path], output: Path) -> None:
     linker = Linker(settings, Tables(*tables))
-    to_fit, to_test = halves(Cases.of(list(collect(linker, list(read_marked(marked))))))
+    cases = list(collect(linker, list(read_marked(marked))))
+    to_fit, to_test = halves(Cases.of(cases))
     if not (to_fit.ambiguous & to_fit.solvable).any() or not to_test.marked.any():
         raise UserError(
             f"{marked} has too few ambiguous anchors to fit on. Raise the wiki's held_out.share or max_pages."
         )
     report = evaluate(to_fit, to_test, settings)
+    test_pages = set(to_test.page)
+    report["rows"][-1]["with_floor"] = as_linked([case for case in cases if case[0] in test_pages])
     for each in report["rows"]:
         errors = [
             f"{each[subset]['errors']:,} in {each[subset]['mentions']:,}" for subset in ("all", "ambiguous")
