@@ -60,6 +60,12 @@ def test_checkpoints_predictions_and_hits_keep_their_names(plan):
 def test_a_stored_recipe_migrates_to_the_one_that_is_planned_today(plan):
     planned = json.loads(plan.settings("everything", ""))["recipe"]
     del planned["evidence"]["dense"]["linker"]["code"]  # which that release did not record
+    for name in ("all", "linked"):
+        # Without a table of names these settings do nothing, so an old run is asked with its own links.
+        linker = planned["evidence"][name]["linker"]
+        del linker["files"]["names"]
+        for key in ("title_anchors", "title_floor_share", "letter_case"):
+            del linker["settings"][key]
     assert Finished(HERE, "everything", STORED).recipe == planned
 
 

@@ -10,6 +10,9 @@ pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 TARGET = "results/ensemble/sample.json"
+BY_ANCHORS_ALONE = {
+    "linkers": {"default": {"title_anchors": 0, "title_floor_share": 1, "letter_case": False}}
+}
 
 
 def test_it_opens_is_accepted_and_is_repeated_exactly(run_workflow, anchorqa_command, tmp_path, monkeypatch):
@@ -30,7 +33,7 @@ def test_it_opens_is_accepted_and_is_repeated_exactly(run_workflow, anchorqa_com
     run_workflow(old, TARGET, "--touch")
     assert run_workflow(old, TARGET, "--dry-run").jobs == {}
 
-    run_workflow(new, TARGET, "--cores", "1")
+    run_workflow(new, TARGET, "--cores", "1", config=BY_ANCHORS_ALONE)
     tables = list(old.glob("results/predictions/**/test.parquet"))
     assert len(tables) == 3
     for table in tables:

@@ -54,7 +54,7 @@ def test_ask_and_explain_show_the_new_kind_of_evidence(anchorqa_command, followe
     assert answer.startswith("B. iron")
     assert re.search(r"definition +magnet +A magnet attracts objects", answer)
     explanation = anchorqa_command(followed, *EXPLAIN).stdout
-    assert re.search(r"definition +mirror +A mirror is a smooth", explanation.partition("What mattered")[2])
+    assert re.search(r"definition +magnet +A magnet attracts", explanation.partition("What mattered")[2])
 
 
 def test_the_answerer_gives_the_workflows_scores(followed):

@@ -65,8 +65,7 @@ def test_ask_gives_the_scores_of_the_run_with_pooled_evidence_and_a_logit(mixed,
         mixed, "ask", quiz[1]["question"], *options, "--ensemble", "quiz_views", "--json"
     )
     stored = pq.read_table(mixed / "results/ensemble/quiz_views.parquet")["scores"][1].as_py()
-    probabilities = [option["probability"] for option in json.loads(asked.stdout)["options"]]
-    assert probabilities == pytest.approx(softmax(stored), abs=1e-3)
+    assert json.loads(asked.stdout)["probabilities"] == pytest.approx(softmax(stored), abs=1e-3)
 
 
 def test_show_and_the_report_say_what_is_known_of_the_training_data(mixed, anchorqa_command):

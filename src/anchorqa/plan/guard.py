@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from snakemake.io import IOFile
+
 from anchorqa.plan.job import refuse
 from anchorqa.plan.reuse import work_of
 from anchorqa.runtime import protection
@@ -38,14 +40,14 @@ def protect_checkpoints(workflow: Any, minutes: float | None) -> None:
     """Refuse a run that is sure to train one again. If it only might, its job finds out."""
     dag = workflow.dag
     # What a killed run held is put back first.
-    protection.release([_output(job) for job in dag.jobs if _trains(job)])
+    _release(workflow, Path.cwd(), [_output(job) for job in dag.jobs if _trains(job)])
     if workflow.touch or not (threat := _threat(dag, minutes)):
         return
     if threat.is_certain:
         refuse(threat.message)
     print(threat.warning, file=sys.stderr)
     checkpoints = [_output(job) for job in threat.jobs]
-    atexit.register(_release, Path.cwd(), checkpoints)
+    atexit.register(_release, workflow, Path.cwd(), checkpoints)
     for job, checkpoint in zip(threat.jobs, checkpoints, strict=True):
         protection.hold(checkpoint, _message(dag, [job]))
 
@@ -65,9 +67,11 @@ def warn_after_dry_run(workflow: Any, minutes: float | None) -> None:
     atexit.register(warn)
 
 
-def _release(directory: Path, checkpoints: list[Path]) -> None:
+def _release(workflow: Any, directory: Path, checkpoints: list[Path]) -> None:
     os.chdir(directory)
-    protection.release(checkpoints)
+    for checkpoint in protection.release(checkpoints):
+        # Snakemake records the inputs of a job that failed too, and would take the old checkpoint for theirs.
+        workflow.persistence.cleanup_metadata(IOFile(str(checkpoint)))
 
 
 def _threat(dag: Any, minutes: float | None) -> Threat | None:

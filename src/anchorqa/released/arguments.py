@@ -1,6 +1,6 @@
 """The dataclasses in which stages took their settings. Each is made from the settings that replaced it."""
 
-from dataclasses import field, make_dataclass
+from dataclasses import make_dataclass
 from typing import Any
 
 from anchorqa.entities import settings as entities
@@ -11,22 +11,23 @@ from anchorqa.runtime import settings as runtime
 from anchorqa.wikipedia import settings as wikipedia
 
 
-def _dataclass(name: str, section: type[runtime.Section], required: str, **nested: Any) -> Any:
-    """`required` lists its first fields in their old order. The others follow, with their defaults."""
+def _dataclass(
+    name: str, section: type[runtime.Section], required: str, optional: str = "", **nested: Any
+) -> Any:
+    """`required` and `optional` list its fields in their old order. Later settings keep their defaults."""
     declared = section.model_fields
     types = {key: setting.annotation for key, setting in declared.items()} | nested
+    defaults = {key: setting.default for key, setting in declared.items() if key not in required.split()}
     fields: list[Any] = [(key, types[key]) for key in required.split()]
-    fields += [
-        (key, types[key], field(default=declared[key].default))
-        for key in declared
-        if key not in required.split()
-    ]
-    kind = make_dataclass(name, fields, frozen=True)
+    fields += [(key, types[key]) for key in optional.split()]
+    kind = make_dataclass(name, fields, namespace=defaults, frozen=True)
     kind.__module__ = __name__  # for pickle
     return kind
 
 
-Hardware = _dataclass("Hardware", runtime.Hardware, "")
+Hardware = _dataclass(
+    "Hardware", runtime.Hardware, "", "micro_batch gradient_checkpointing compile deterministic save_minutes"
+)
 HeldOut = _dataclass("HeldOut", wikipedia.HeldOut, "share max_pages sources")
 
 Graph = _dataclass("Graph", entities.GraphEdges, "max_members max_neighbours seed weight")
@@ -59,7 +60,12 @@ WikiCorpus = _dataclass("WikiCorpus", retrieval.WikiPart, "part")
 Prompt = _dataclass("Prompt", reader.Prompt, "score template option normalise rotations sort")
 Lora = _dataclass("Lora", reader.Lora, "rank alpha dropout modules")
 Format = _dataclass(
-    "Format", reader.Format, "kind order max_length highlight", prompt=Prompt | None, lora=Lora | None
+    "Format",
+    reader.Format,
+    "kind order max_length highlight",
+    "prompt lora",
+    prompt=Prompt | None,
+    lora=Lora | None,
 )
 Predict = _dataclass("Predict", reader.Scoring, "form precision", form=Format)
 Schedule = _dataclass(

@@ -33,16 +33,19 @@ def refuse_if_held(output: Path) -> None:
         raise UserError(_refusal_file(output).read_text(encoding="utf-8"))
 
 
-def release(checkpoints: Sequence[Path]) -> None:
-    """Put back each checkpoint that is gone, and end its protection."""
+def release(checkpoints: Sequence[Path]) -> list[Path]:
+    """End the checkpoints' protection. Those that were gone are put back, and returned."""
+    put_back = []
     for checkpoint in checkpoints:
         copy = held_copy(checkpoint)
         if copy.exists() and not (checkpoint / "training.json").exists():
             remove(checkpoint)
             checkpoint.parent.mkdir(parents=True, exist_ok=True)
             copy.rename(checkpoint)
+            put_back.append(checkpoint)
         remove(copy)
         remove(_refusal_file(checkpoint))
+    return put_back
 
 
 def _refusal_file(checkpoint: Path) -> Path:
