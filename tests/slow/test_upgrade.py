@@ -20,6 +20,9 @@ def test_it_opens_is_accepted_and_is_repeated_exactly(run_workflow, anchorqa_com
     release.mkdir()
     archive = subprocess.check_output(["git", "archive", "aca1385"], cwd=ROOT)
     subprocess.run(["tar", "-x"], input=archive, cwd=release, check=True)
+    # This hides the installed package's entry points, which name modules that the release lacks.
+    (release / "src/anchorqa-0.1.dist-info").mkdir()
+    (release / "src/anchorqa-0.1.dist-info/METADATA").write_text("Name: anchorqa\nVersion: 0.1\n")
     with monkeypatch.context() as patch:
         patch.setenv("PYTHONPATH", str(release / "src"))
         run_workflow(old, TARGET, "--cores", "1", "--snakefile", release / "Snakefile")
