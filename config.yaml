@@ -201,6 +201,12 @@ ensembles:
       - {reader: default_support}
     logit: {}
   openbookqa: {dataset: openbookqa, members: *members, logit: {}}
+  # Trained readers alone, after RACE and with their logits summed, as in the paper.
+  arc_challenge_trained:
+    dataset: arc_challenge
+    members: &trained [{reader: pooled_retrieved, weight: 1}, {reader: pooled_linked, weight: 1}]
+  arc_easy_trained: {dataset: arc_easy, members: [{reader: retrieved}, {reader: linked}]}
+  openbookqa_trained: {dataset: openbookqa, members: *trained}
   sample:
     dataset: sample
     members:

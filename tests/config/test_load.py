@@ -237,3 +237,23 @@ def test_reader_defaults_leave_the_defaults_untrained_members_alone(shared):
     for name in ("default_closed", "default_free", "default_near", "default_support"):
         assert what_counts(after[name]) == what_counts(before[name])
     assert after["default_free"].prompt == before["default_free"].prompt
+
+
+def test_a_copy_of_the_defaults_does_not_count_as_asking_for_them():
+    mine = {"ensembles": {"arc_easy": {"calibrate": False}}, "datasets": {"arc_easy": {"wiki": "sample"}}}
+    config = overlaid(DEFAULTS.content, mine)
+    assert config.ensembles["arc_easy"].logit is None
+    assert config.datasets["arc_easy"].library == []
+    assert overlaid(DEFAULTS.content) == overlaid()
+
+
+@pytest.mark.parametrize(
+    ("mine", "library"),
+    [
+        ({"dev": "mine.csv"}, ["default_wikipedia"]),
+        ({"corpora": ["sample"]}, []),
+        ({"corpora": ["sample"], "library": ["default_wikipedia"]}, ["default_wikipedia"]),
+    ],
+)
+def test_other_corpora_replace_the_default_library_too(mine, library):
+    assert overlaid({"datasets": {"arc_easy": mine}}).datasets["arc_easy"].library == library

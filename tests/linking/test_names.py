@@ -18,6 +18,8 @@ PAGES = [
     page("Turkey (bird)", "A bird."),
     page("News", "He has [[HIV/AIDS|AIDS]]. We saw [[Turkey]] and ate [[Turkey (bird)|turkey]]. " * 9),
     page("Table salt", redirect="Sodium chloride"),
+    page("SUN", redirect="Sun"),
+    page("Sun", "A star."),
     page("Hot water (band)", "A band."),
     *(page(title, "Text.") for title in UNLINKED),
 ]
@@ -93,3 +95,7 @@ def test_a_title_has_a_lower_floor_than_an_anchor(wiki, nlp):
     assert linked(wiki, nlp, "She boiled the water.") == ["Water"]
     assert linked(wiki, nlp, "She boiled the water.", title_floor_share=1) == []
     assert linked(wiki, nlp, "What causes AIDS?") == []
+
+
+def test_a_redirect_in_capitals_makes_no_acronym_of_an_ordinary_word(wiki, nlp):
+    assert linked(wiki, nlp, "They lay in the sun.") == ["Sun"]

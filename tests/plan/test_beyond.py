@@ -90,3 +90,25 @@ def test_dense_retrieval_alone_needs_no_lucene():
     assert hits.startswith("results/hits/arc/dense/")
     assert plan.inputs("mine", "")["baseline"] == []
     assert "results/corpora/arc/index" not in plan.inputs("mine", "")["recipe"]
+
+
+def test_the_trained_readers_alone_may_still_borrow_from_a_default_ensemble():
+    members = [{"reader": "pooled_retrieved"}, {"reader": "pooled_linked"}]
+    config = configured(
+        ensembles={"mine": {"dataset": "exam", "members": members, "borrow": "arc_challenge"}}
+    )
+    calibration, fitted_on = planned(config).calibration("mine", "test")
+    assert (calibration, fitted_on["dataset"]) == ("borrowed", "arc_challenge")
+
+
+def test_a_borrowed_logit_is_passed_on():
+    members = [{"reader": "default_near"}]
+    config = configured(
+        ensembles={
+            "first": {"dataset": "arc_easy", "members": members, "logit": {}},
+            "second": {"dataset": "quiz", "members": members, "borrow": "first"},
+            "third": {"dataset": "exam", "members": members, "borrow": "second"},
+        }
+    )
+    settings = json.loads(planned(config).settings("third", ""))
+    assert [fitting["dataset"] for fitting in settings["logit"]["sets"]] == ["arc_easy"]

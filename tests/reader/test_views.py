@@ -13,6 +13,7 @@ from anchorqa.reader.runner import Runner
 from anchorqa.reader.selection import mixed
 from anchorqa.reader.settings import Format, Mix, Prompt, Scoring
 from anchorqa.reader.similarity import support
+from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.settings import Hardware
 
 FACTS = ["iron is in the box", "a magnet attracts the iron door in the box.", "tin is tin."]
@@ -101,3 +102,9 @@ def test_support_comes_from_the_pieces_that_are_near_the_question():
     assert support(asked, np.array([0, 1, 0]), [near, far]) == pytest.approx(0.6)
     assert support(asked, np.array([0, 0, 1]), [near, far]) == pytest.approx(0, abs=1e-6)
     assert support(asked, near, []) == pytest.approx(0.8)
+
+
+def test_an_empty_prompt_is_refused(model):
+    empty = Format(kind="prompted", max_length=64, prompt=Prompt(template="{context}", question=False))
+    with pytest.raises(UserError, match="is empty"):
+        list(scorer(model("gpt2"), empty).score([question(["iron", "tin"])]))

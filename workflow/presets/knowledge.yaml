@@ -3,10 +3,18 @@
 #   anchorqa compare knowledge_arc_easy_closed knowledge_arc_easy
 # Each ensemble has a twin, NAME_closed, which has the same models and no evidence. docs/results.md has the figures.
 
-datasets:  # bring these two files yourself, under data_dir
-  qasc: {dev: other-questions/qasc-dev.jsonl, corpora: [arc], library: [default_wikipedia], wiki: default}
+datasets:
+  qasc:
+    dev:
+      url: https://ai2-public-datasets.s3.amazonaws.com/qasc/qasc_dataset.tar.gz
+      member: QASC_Dataset/dev.jsonl
+    corpora: [arc]
+    library: [default_wikipedia]
+    wiki: default
   mmlu:
-    test: other-questions/mmlu-conceptual-physics.csv
+    test:
+      url: https://people.eecs.berkeley.edu/~hendrycks/data.tar
+      member: data/test/conceptual_physics_test.csv
     corpora: [arc]
     library: [default_wikipedia]
     wiki: default
@@ -17,11 +25,11 @@ evidence:
   knowledge_pooled: {k: 6, library: true, pool: {max_length: 64}}
   # The data set's own corpora alone, by meaning as well as by words. ARC's is too large for a CPU to encode.
   knowledge_book: {k: 5, dense: {skip: [arc], max_length: 64}, pool: {max_length: 64}}
-  # The rows of the ablation. Each gives four sentences, so that they differ only in how those are found.
-  knowledge_own: &four {k: 2, pool: {max_length: 64, sentences: 4}}
-  knowledge_unlinked: {<<: *four, extra_corpora: [default_wikipedia]}
+  # The rows of the ablation. Each has more sentences than its reader has room for, so all are read alike.
+  knowledge_own: &own {k: 3, pool: {max_length: 64}}
+  knowledge_unlinked: {<<: *own, extra_corpora: [default_wikipedia]}
   knowledge_joined: &joined
-    <<: *four
+    <<: *own
     linker: default
     max_abstracts: 0
     linked_articles: default_wikipedia
@@ -61,6 +69,12 @@ readers:
   knowledge_near: {kind: similarity, evidence: knowledge_none}
   knowledge_support: {kind: similarity, evidence: knowledge_pooled}
   knowledge_book_support: {kind: similarity, evidence: knowledge_book}
+  # The ablation's reader is smaller, since it reads 9,696 questions for each row.
+  knowledge_small:
+    <<: *language_model
+    model: HuggingFaceTB/SmolLM2-135M
+    max_length: 128
+    prompt: {unfinished: *unfinished, best_last: true, normalise: characters}
 
 ensembles:
   knowledge_arc_easy:
@@ -104,7 +118,7 @@ ensembles:
 
 ablations:  # results/tables/dev/knowledge/ablation.md
   knowledge:
-    reader: knowledge_support
+    reader: knowledge_small
     datasets: [arc_easy, arc_challenge, openbookqa]
     with_train: true
     rows:

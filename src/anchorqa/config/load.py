@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from anchorqa.config.default_ensembles import adjusted_ensembles
 from anchorqa.config.layers import Layer, standing_layers
 from anchorqa.config.schema import Config, Place, dotted
+from anchorqa.config.yielding import yielded
 from anchorqa.installation import home
 from anchorqa.reader.settings import KIND_DEFAULTS
 from anchorqa.runtime.errors import UserError, suggest
@@ -26,7 +26,7 @@ def load(layers: Sequence[Layer]) -> Config:
         merged = overlay(merged, given)
     shared = merged.get("reader_defaults", {})
     changed = _changed_reader_defaults(layers)
-    merged = overlay(merged, adjusted_ensembles(layers, merged, changed))
+    merged = overlay(merged, yielded(layers, merged, changed))
     if isinstance(shared, Mapping):
         merged["reader_defaults"] = _reader(shared, changed, {})
         if isinstance(readers := merged.get("readers"), Mapping):

@@ -81,9 +81,11 @@ def calibrate(settings: Settings, weights: list[float]) -> Calibration:
         return Calibration([1.0] * len(weights), weights)
     dev = list(read_rows(Path(settings.fit_on.questions), QUESTIONS, ["id", "labels", "answer"]))
     if (keyed := sum(bool(row["answer"]) for row in dev)) < MIN_TO_FIT:
+        without_fit = "its 'logit' to null and " if settings.logit else ""
         raise UserError(
             f"{settings.fit_on.questions} has {keyed} answers, and fitting weights needs {MIN_TO_FIT}. "
-            f"Set ensembles.{settings.name}.borrow to another ensemble, or its 'calibrate' to false."
+            f"Set ensembles.{settings.name}.borrow to another ensemble, "
+            f"or {without_fit}its 'calibrate' to false."
         )
     return fit([read_scores(Path(path), dev) for path in settings.fit_on.predictions], dev, weights)
 

@@ -113,8 +113,8 @@ class Ensembles:
         entry = self.config.ensembles[name]
         voters = self.members(name)
         if entry.borrow:
-            lender = self.config.ensembles[entry.borrow]
-            if _identities(self.members(entry.borrow)) != _identities(voters):
+            lender = self.config.ensembles[self._lender(name)]
+            if _identities(self.members(self._lender(name))) != _identities(voters):
                 refuse(
                     f"ensembles.{name}.borrow: {entry.borrow} has other members. Give both the same, in the "
                     f"same order, and give a reader that trains its 'train_on'."
@@ -125,7 +125,7 @@ class Ensembles:
                         f"ensembles.{name}.borrow: {entry.borrow} answers {lender.dataset}, which has no dev "
                         f"set to fit on. Borrow from another, or remove the key."
                     )
-                return "borrowed", self._fitting_set(entry.borrow)
+                return "borrowed", self._fitting_set(self._lender(name))
         if entry.logit:
             fitted_split = "dev" if "dev" in entry.logit.fit_on else "train"
             return "cross-validated" if split == fitted_split else "fitted", self._fitting_set(
@@ -137,10 +137,18 @@ class Ensembles:
             return "standardised", None
         return "fitted" if split == "test" else "cross-validated", self._fitting_set(name)
 
+    def _lender(self, name: str) -> str:
+        """The ensemble whose fit is used. A borrowed logit is passed on to the next borrower."""
+        ensembles = self.config.ensembles
+        chain = [name]
+        while (lender := ensembles[chain[-1]].borrow) and lender not in chain:
+            chain.append(lender)
+        return chain[-1] if ensembles[chain[-1]].logit else ensembles[name].borrow or name
+
     def _logit(self, name: str) -> dict[str, Any] | None:
         """An ensemble that borrows is fitted on the lender's questions, with the lender's settings."""
         entry = self.config.ensembles[name]
-        fitted = entry.borrow or name
+        fitted = self._lender(name)
         dataset = self.config.ensembles[fitted].dataset
         logit = self.config.ensembles[fitted].logit or entry.logit
         if not logit:

@@ -121,6 +121,11 @@ class PromptEncoder(Encoder):
         views = []
         for order in listings(self.prompt, options):
             prompt = self._prompt_ids(context, question, [options[index] for index in order])
+            if not len(prompt):
+                raise UserError(
+                    f"the prompt of question {row['id']} is empty, so an option has nothing to follow. "
+                    f"Add some words, such as 'Answer:', to prompt.template."
+                )
             sequences = []
             for index, option in enumerate(options):
                 ending, divisor = self._ending(option, ascii_uppercase[order.index(index)])

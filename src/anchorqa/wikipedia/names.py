@@ -16,12 +16,14 @@ ROW_GROUP = 10_000
 BATCH = 100_000
 _USES = pa.schema({"mention": pa.string(), "title": pa.string(), "letter_case": pa.string()})
 
-# A title's first letter is always a capital, so a title tells its case only if it is all in capitals.
+# A title's first letter is always a capital, so a title tells its case only if it is all in capitals,
+# and not even then if the article has the same name in small letters too, as Sun has with the redirect SUN.
 _TITLES = r"""
     CREATE VIEW titles AS
     SELECT lower(name) AS mention, article AS title,
-           CASE WHEN length(name) > 1 AND name = upper(name) AND name <> lower(name) THEN 'upper' END
-               AS letter_case,
+           CASE WHEN bool_and(length(name) > 1 AND name = upper(name) AND name <> lower(name))
+                     OVER (PARTITION BY lower(name), article)
+                THEN 'upper' END AS letter_case,
            CASE WHEN name = page_title THEN 'whole' ELSE 'qualified' END AS naming
     FROM (SELECT replace(title, '’', '''') AS page_title, article,
                  regexp_replace(page_title, ' \([^()]*\)$', '') AS name
