@@ -106,5 +106,7 @@ def test_support_comes_from_the_pieces_that_are_near_the_question():
 
 def test_an_empty_prompt_is_refused(model):
     empty = Format(kind="prompted", max_length=64, prompt=Prompt(template="{context}", question=False))
+    reader = scorer(model("gpt2"), empty)
+    reader.encoder.tokenizer.backend_tokenizer.post_processor = None  # so that it adds no start token
     with pytest.raises(UserError, match="is empty"):
-        list(scorer(model("gpt2"), empty).score([question(["iron", "tin"])]))
+        list(reader.score([question(["iron", "tin"])]))
