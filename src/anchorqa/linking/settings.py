@@ -26,7 +26,7 @@ WikiTable = Literal[
 
 
 class Weights(Section):
-    """These and the floor were fitted on held-out pages: see docs/linking.md."""
+    """These and the floors were fitted on held-out pages: see docs/linking.md."""
 
     commonness: NonNegativeFloat = 0.35
     salience: NonNegativeFloat = 0.02
