@@ -98,7 +98,6 @@ ensembles:
       - {reader: knowledge_closed}
       - {reader: knowledge_free}
       - {reader: knowledge_near}
-      - {reader: knowledge_support}
       - {reader: knowledge_book_support}
       - {reader: knowledge_tuned}
     logit: {}
