@@ -1,9 +1,8 @@
 """Finds the settings that a user gave and that have no effect."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
-from anchorqa.config.layers import Layer
+from anchorqa.config.layers import Layer, map_at
 from anchorqa.config.schema import Config
 from anchorqa.contexts.settings import Abstracts, Evidence
 from anchorqa.reader.settings import ModelSettings, Reader, SecondStage
@@ -72,7 +71,7 @@ def _warnings(layers: Sequence[Layer], section: str, name: str, unused: Unused) 
 
 def _given(layers: Sequence[Layer], section: str, name: str) -> dict[str, str]:
     """The file that gives each key of an entry. A key that turns something off asks for no effect."""
-    defaults, *overlays = (_entry(layer, section, name) for layer in layers)
+    defaults, *overlays = (map_at(layer.content, section, name) for layer in layers)
     origins: dict[str, str] = {}
     for layer, entry in zip(layers[1:], overlays, strict=True):
         for key, value in entry.items():
@@ -81,9 +80,3 @@ def _given(layers: Sequence[Layer], section: str, name: str) -> dict[str, str]:
             if not is_off and value != defaults.get(key):
                 origins[key] = layer.origin
     return origins
-
-
-def _entry(layer: Layer, section: str, name: str) -> Mapping[str, Any]:
-    entries = layer.content.get(section)
-    entry = entries.get(name) if isinstance(entries, Mapping) else None
-    return entry if isinstance(entry, Mapping) else {}

@@ -55,3 +55,10 @@ class _Loader(yaml.SafeLoader):
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
         return node
+
+
+def map_at(content: Any, *keys: str) -> Mapping[str, Any]:
+    """The map under `keys` in a config that is not yet validated. Anything else there counts as empty."""
+    for key in keys:
+        content = content.get(key) if isinstance(content, Mapping) else None
+    return content if isinstance(content, Mapping) else {}

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from anchorqa.config.layers import Layer, standing_layers
+from anchorqa.config.layers import Layer, map_at, standing_layers
 from anchorqa.config.schema import Config, Place, dotted
 from anchorqa.config.yielding import yielded
 from anchorqa.installation import home
@@ -60,8 +60,7 @@ def _is_empty(section: Any, value: Any) -> bool:
 
 def _changed_reader_defaults(layers: Sequence[Layer]) -> dict[str, Any]:
     """What users gave in `reader_defaults`. In a copy of the defaults, as `init` writes, only edits count."""
-    sections = [layer.content.get("reader_defaults") for layer in layers]
-    shipped, *overlays = [section if isinstance(section, Mapping) else {} for section in sections or [{}]]
+    shipped, *overlays = [map_at(layer.content, "reader_defaults") for layer in layers] or [{}]
     changed: dict[str, Any] = {}
     for given in overlays:
         is_copy = len(given) > len(shipped) / 2

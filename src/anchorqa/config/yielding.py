@@ -6,7 +6,7 @@ The config is not yet validated here, so any part of it may be something other t
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from anchorqa.config.layers import Layer
+from anchorqa.config.layers import Layer, map_at
 
 Entry = Mapping[str, Any]
 
@@ -26,7 +26,7 @@ def _datasets(layers: Sequence[Layer], merged: Entry) -> dict[str, Any]:
     return {
         name: {"library": []}
         for name, shipped in _shipped(layers, "datasets", having="library").items()
-        if _differs(_map_at(merged, "datasets", name), shipped, rivals)
+        if _differs(map_at(merged, "datasets", name), shipped, rivals)
         and not _is_asked_for(layers, "datasets", name, "library", rivals)
     }
 
@@ -34,12 +34,12 @@ def _datasets(layers: Sequence[Layer], merged: Entry) -> dict[str, Any]:
 def _ensembles(layers: Sequence[Layer], merged: Entry, changed_defaults: Entry) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     for name, shipped in _shipped(layers, "ensembles", having="logit").items():
-        if not (entry := _map_at(merged, "ensembles", name)):
+        if not (entry := map_at(merged, "ensembles", name)):
             continue
         changes[name] = {}
         # The user's weights or calibration would count for nothing beside a logit.
         has_own_weights = _differs(entry, shipped, ("members", "calibrate"))
-        has_dev = bool(_map_at(merged, "datasets", str(entry.get("dataset"))).get("dev"))
+        has_dev = bool(map_at(merged, "datasets", str(entry.get("dataset"))).get("dev"))
         is_asked = _is_asked_for(layers, "ensembles", name, "logit", ("members", "calibrate", "dataset"))
         if (has_own_weights or not has_dev) and not is_asked:
             changes[name]["logit"] = None
@@ -52,7 +52,7 @@ def _ensembles(layers: Sequence[Layer], merged: Entry, changed_defaults: Entry) 
 
 def _with_asked_first_stage(member: Entry, merged: Entry, changed_defaults: Entry) -> Entry:
     """A first stage that the user has set is not skipped."""
-    reader = _map_at(merged, "readers", member["reader"])
+    reader = map_at(merged, "readers", member["reader"])
     is_asked = "first_stage" in changed_defaults or "first_stage" in reader
     return {**member, "skip_first_stage": False} if is_asked else member
 
@@ -61,15 +61,15 @@ def _borrowers(layers: Sequence[Layer], merged: Entry) -> dict[str, Any]:
     """An ensemble of the two trained readers that borrows from a default one is served by NAME_trained."""
     lenders = _shipped(layers, "ensembles", having="logit")
     changes = {}
-    for name in _map_at(merged, "ensembles"):
-        entry = _map_at(merged, "ensembles", name)
+    for name in map_at(merged, "ensembles"):
+        entry = map_at(merged, "ensembles", name)
         lender = str(entry.get("borrow"))
         if lender not in lenders or _differs(
-            _map_at(merged, "ensembles", lender), lenders[lender], ("members",)
+            map_at(merged, "ensembles", lender), lenders[lender], ("members",)
         ):
             continue
         members = entry.get("members")
-        trained = _map_at(layers[0].content, "ensembles", f"{lender}_trained")
+        trained = map_at(layers[0].content, "ensembles", f"{lender}_trained")
         if trained and isinstance(members, list) and len(members) == len(trained["members"]):
             changes[name] = {"borrow": f"{lender}_trained"}
     return changes
@@ -77,7 +77,7 @@ def _borrowers(layers: Sequence[Layer], merged: Entry) -> dict[str, Any]:
 
 def _is_asked_for(layers: Sequence[Layer], section: str, name: str, key: str, rivals: Sequence[str]) -> bool:
     """Whether an overlay gives the key. One that only repeats the defaults, as `init` writes, does not."""
-    shipped, *overlays = (_map_at(layer.content, section, name) for layer in layers)
+    shipped, *overlays = (map_at(layer.content, section, name) for layer in layers)
     return any(key in entry and _differs(entry, shipped, [key, *rivals]) for entry in overlays)
 
 
@@ -86,11 +86,5 @@ def _differs(entry: Entry, shipped: Entry, keys: Sequence[str]) -> bool:
 
 
 def _shipped(layers: Sequence[Layer], section: str, having: str) -> dict[str, Entry]:
-    entries = _map_at(layers[0].content if layers else {}, section)
-    return {name: entry for name, entry in entries.items() if having in _map_at(entry)}
-
-
-def _map_at(content: Any, *keys: str) -> Entry:
-    for key in keys:
-        content = content.get(key) if isinstance(content, Mapping) else None
-    return content if isinstance(content, Mapping) else {}
+    entries = map_at(layers[0].content if layers else {}, section)
+    return {name: entry for name, entry in entries.items() if having in map_at(entry)}

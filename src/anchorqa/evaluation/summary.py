@@ -31,7 +31,8 @@ def summarise(result: dict[str, Any], path: Path) -> str:
         lines += [f"  {name:<{width}}  {figure}" for name, figure in rows]
     if result.get("logit"):
         lines.append(f"The members are combined by a conditional logit, fitted on {result['fitted_on']}.")
-        lines += [_CALIBRATIONS["cross-validated"]] * (result["calibration"] == "cross-validated")
+        if result["calibration"] == "cross-validated":
+            lines.append(_CALIBRATIONS["cross-validated"])
     elif note := _CALIBRATIONS.get(result["calibration"]):
         lines.append(note.format(result["fitted_on"]))
     lines += [f"{model}: {note}" for model, note in models_behind(result).items()]
