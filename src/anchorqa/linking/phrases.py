@@ -1,4 +1,4 @@
-"""Finds noun phrases with spaCy, and the shorter spans that each backs off to."""
+"""Finds noun phrases and names with spaCy, and the shorter spans that each backs off to."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,9 +14,15 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 100_000
 MAX_TOKENS = 6
+MAX_NAME_TOKENS = 12
 # A text this short is tagged by guesswork: as an option, "melting" is a verb to spaCy.
 FRAGMENT_TOKENS = 3
 
+# What a name may hold between its capitalised words.
+_JOINERS = frozenset(
+    "a an and as at but by da de del der di du for from in into la le n't n’t of on or the to van von with "
+    "'s ’s 'm 're 'll , . : - & ! ?".split()
+)
 _NOUNS = ("NOUN", "PROPN")
 _MODIFIERS = (*_NOUNS, "ADJ")
 _PLURALS_IN_I = "alveoli bacilli bronchi cacti foci fungi loci nuclei nucleoli octopi radii stimuli villi"
@@ -68,7 +74,7 @@ def within_limit(text: str, place: str = "A text") -> str:
 def passage_of(doc: "Doc") -> Passage:
     """The possible mentions of a tagged and parsed text."""
     sentences = [number for number, sentence in enumerate(doc.sents) for _ in sentence]
-    ranges = sorted({*_phrase_spans(doc), *_fragment(doc)})
+    ranges = sorted({*_phrase_spans(doc), *_fragment(doc), *_name_spans(doc)})
     spans = [_span(doc, first, last, sentences[first]) for first, last in ranges]
     return Passage(doc.text, spans, [word for word in words(doc.text) if not doc.vocab[word].is_stop])
 
@@ -99,6 +105,20 @@ def _phrase_spans(doc: "Doc") -> Iterator[tuple[int, int]]:
                 break
             if _may_open(doc[first]):
                 yield first, last.i
+
+
+def _name_spans(doc: "Doc") -> Iterator[tuple[int, int]]:
+    """Runs of capitalised words. The title of a work, such as "Gone with the Wind", need be no noun phrase."""
+    for first in filter(_is_capitalised, doc):
+        for last in doc[first.i + 1 : first.i + MAX_NAME_TOKENS]:
+            if _is_capitalised(last) or last.is_digit:
+                yield first.i, last.i
+            elif last.lower_ not in _JOINERS:
+                break
+
+
+def _is_capitalised(token: "Token") -> bool:
+    return token.text[0].isupper()
 
 
 def _in_phrase(doc: "Doc") -> list[bool]:
