@@ -70,3 +70,17 @@ def test_an_overlong_text_is_refused(nlp):
 def test_a_folder_without_a_model_is_refused(nlp, tmp_path):
     with pytest.raises(UserError, match="Correct spacy_model"):
         load_parser(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Mama Told Me Not to Come",
+        "Gone with the Wind",
+        "Three Dog Night",
+        "Ludwig van Beethoven",
+        "Apollo 13",
+    ],
+)
+def test_the_name_of_a_work_or_a_person_is_one_span(nlp, name):
+    assert name in spans(nlp, f"When was {name} first heard of?")

@@ -27,18 +27,22 @@ def test_splitting_loses_no_word(text):
     assert " ".join(split_sentences(text)).split() == text.split()
 
 
-def test_a_wikis_passage_starts_with_its_title_and_what_it_lacks_is_counted():
+def test_a_wikis_passage_starts_with_its_title_and_heading_and_what_it_lacks_is_counted():
     counts = Counter()
-    article = {"title": "Iron", "text": "It is a grey metal.\nToo short.\nIt rusts in wet air."}
-    assert list(article_passages(article, "articles", counts, max_words=10)) == [
-        {"text": "Iron: It is a grey metal. It rusts in wet air.", "title": "Iron", "quote_start": 6}
+    lead = "It is a grey metal.\nToo short.\nIt rusts in wet air.\n"
+    article = {"title": "Iron", "text": f"{lead}Ships are made of it."}
+    article["headings"] = [{"start": len(lead), "text": "Uses"}]
+    rows = article_passages(article, "articles", counts, max_words=20)
+    assert [(row["text"], row["section"], row["quote_start"]) for row in rows] == [
+        ("Iron: It is a grey metal. It rusts in wet air.", None, 6),
+        ("Iron > Uses: Ships are made of it.", "Uses", 13),
     ]
     assert counts[TOO_SHORT] == 1
 
 
 @pytest.mark.parametrize(("part", "count"), [("articles", 2), ("abstracts", 1)])
-def test_a_wikis_sentences_keep_their_title_and_lose_their_headings(part, count):
+def test_articles_that_were_stored_without_headings_give_their_sentences(part, count):
     lead, body = "Iron is a grey metal.", "It rusts in wet air."
     article = {"title": "Iron", "text": f"{lead}\nUses\n{body}", "abstract_end": len(lead)}
-    expected = [{"text": text, "title": "Iron"} for text in (lead, body)]
+    expected = [{"text": text, "title": "Iron", "section": None} for text in (lead, body)]
     assert list(article_sentences(article, part, Counter())) == expected[:count]

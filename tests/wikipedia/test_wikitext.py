@@ -196,3 +196,13 @@ def test_no_template_multiplies_its_text_when_nested():
 
 def test_templates_nested_too_deeply_are_dropped():
     assert abstract("A " + "{{nowrap|" * 20_000 + "b" + "}}" * 20_000 + " c.") == "A c."
+
+
+def test_each_heading_says_where_its_section_starts():
+    page = rendered(
+        "Lead.\n== Empty ==\n=== ''[[Steel|Its]]'' uses ===\nIn [[ship]]s.\n==Rust==\nRed.\n==Notes==\nNo."
+    )
+    assert [(it["text"], page.text[it["start"] :]) for it in page.headings] == [
+        ("Its uses", "In ships.\nRed."),
+        ("Rust", "Red."),
+    ]

@@ -1,4 +1,4 @@
-"""Makes a corpus of a wiki's sentences, each with the title of its article."""
+"""Makes a corpus of a wiki's sentences, each with its article's title and its heading."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -22,22 +22,42 @@ TOO_LONG = f"{LEFT_OUT}sentences of over {MAX_WORDS} words"
 
 
 def article_sentences(article: Row, part: str, counts: Counter[str]) -> Iterator[Sentence]:
-    text = article["text"][: article["abstract_end"]] if part == "abstracts" else article["text"]
+    for heading, text in _sections(article, part):
+        for sentence in _sentences(text, counts):
+            yield {"text": sentence, "title": article["title"], "section": heading or None}
+
+
+def article_passages(article: Row, part: str, counts: Counter[str], max_words: int) -> Iterator[Sentence]:
+    for heading, text in _sections(article, part):
+        context = heading_line(article["title"], [heading])
+        for passage in passages((Piece("", sentence) for sentence in _sentences(text, counts)), max_words):
+            yield {
+                "text": context + passage.quote,
+                "title": article["title"],
+                "section": heading or None,
+                "quote_start": len(context),
+            }
+
+
+def _sections(article: Row, part: str) -> list[tuple[str, str]]:
+    """Each with its heading. The lead has none."""
+    text = article["text"]
+    if part == "abstracts":
+        return [("", text[: article["abstract_end"]])]
+    headings = [{"start": 0, "text": ""}, *(article.get("headings") or [])]
+    ends = [*(heading["start"] for heading in headings[1:]), len(text)]
+    return [(it["text"], text[it["start"] : end]) for it, end in zip(headings, ends, strict=True)]
+
+
+def _sentences(text: str, counts: Counter[str]) -> Iterator[str]:
     for paragraph in text.split("\n"):
         for sentence in split_sentences(paragraph):
             words = sentence.count(" ") + 1
             if MIN_WORDS <= words <= MAX_WORDS:
                 counts["sentences"] += 1
-                yield {"text": sentence, "title": article["title"]}
+                yield sentence
             else:
                 counts[TOO_SHORT if words < MIN_WORDS else TOO_LONG] += 1
-
-
-def article_passages(article: Row, part: str, counts: Counter[str], max_words: int) -> Iterator[Sentence]:
-    context = heading_line(article["title"], [])
-    sentences = (Piece("", sentence["text"]) for sentence in article_sentences(article, part, counts))
-    for passage in passages(sentences, max_words):
-        yield {"text": context + passage.quote, "title": article["title"], "quote_start": len(context)}
 
 
 def main(settings: WikiPart, articles: Path, output: Path) -> None:
@@ -45,7 +65,7 @@ def main(settings: WikiPart, articles: Path, output: Path) -> None:
 
     def rows() -> Iterator[Sentence]:
         progress = Progress(f"Reading {articles}", "articles")
-        for article in read_rows(articles, ARTICLES, ["title", "text", "abstract_end"]):
+        for article in read_rows(articles, ARTICLES, ["title", "text", "abstract_end", "headings"]):
             progress.advance()
             if settings.passage_words:
                 yield from article_passages(article, settings.part, counts, settings.passage_words)

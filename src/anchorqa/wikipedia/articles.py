@@ -11,7 +11,7 @@ import pyarrow as pa
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import open_table, table_writer
 from anchorqa.wikipedia.database import add_wiki, connect
-from anchorqa.wikipedia.schema import ARTICLES, LINK
+from anchorqa.wikipedia.schema import ARTICLES, HEADINGS, LINK
 from anchorqa.wikipedia.shards import SHARD
 
 LINK_BATCH = 100_000
@@ -67,7 +67,9 @@ def read_texts(shards: list[Path]) -> Iterator[pa.Table]:
     for shard in shards:
         file = open_table(shard, SHARD)
         for group in range(file.num_row_groups):
-            yield file.read_row_group(group, ["title", "source", "text", "abstract_end"])
+            texts = file.read_row_group(group, ["title", "source", "text", "abstract_end", "headings"])
+            is_whole = "headings" in texts.column_names  # a shard of an earlier release has none
+            yield texts if is_whole else texts.append_column("headings", pa.nulls(len(texts), HEADINGS))
 
 
 def main(

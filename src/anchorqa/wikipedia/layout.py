@@ -65,17 +65,20 @@ def remove_tables(text: str) -> tuple[str, list[str]]:
     return text, tables
 
 
-def sections(text: str) -> tuple[str, str, str]:
-    """The lead, the body, and the appendices such as "References", all without their headings."""
+def sections(text: str) -> tuple[str, list[tuple[str, str]], str]:
+    """The lead, each section of the body with its heading, and the appendices such as "References"."""
     lead, *rest = _HEADING.split(text)
-    body: list[str] = []
+    body: list[tuple[str, str]] = []
     appendices: list[str] = []
     appendix_level = 0
     for marks, heading, content in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         if not appendix_level or len(marks) <= appendix_level:
             appendix_level = len(marks) if heading.strip(f"=' {GAP}").lower() in _APPENDICES else 0
-        (appendices if appendix_level else body).append(content)
-    return lead, "\n".join(body), "\n".join(appendices)
+        if appendix_level:
+            appendices.append(content)
+        else:
+            body.append((heading.rstrip("="), content))
+    return lead, body, "\n".join(appendices)
 
 
 def paragraphs(text: str, is_lead: bool) -> str:

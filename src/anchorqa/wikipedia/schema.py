@@ -6,6 +6,8 @@ from anchorqa.runtime.tables import declare
 
 # `start` and `end` count characters of `text`; `title` is the article reached after redirects.
 LINK = pa.struct({"start": pa.int32(), "end": pa.int32(), "title": pa.string()})
+# `start` is where its section begins in the article's text.
+HEADINGS = pa.list_(pa.struct({"start": pa.int32(), "text": pa.string()}))
 
 # `text` has a paragraph a line, and `text[:abstract_end]` is the abstract. Rows are in dump order.
 ARTICLES = declare(
@@ -14,6 +16,7 @@ ARTICLES = declare(
     source=pa.int32(),
     text=pa.string(),
     abstract_end=pa.int32(),
+    headings=HEADINGS,
     links=pa.list_(LINK),
 )
 

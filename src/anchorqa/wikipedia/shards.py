@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from anchorqa.runtime.tables import declare
+from anchorqa.wikipedia.schema import HEADINGS
 
 _TEXTS = pa.list_(pa.string())
 _OFFSETS = pa.list_(pa.int32())
@@ -18,6 +19,7 @@ SHARD = declare(
     abstract_end=pa.int32(),
     # Kept apart from `text`, which DuckDB would hold in memory whole to cut it.
     abstract=pa.string(),
+    headings=HEADINGS,
     starts=_OFFSETS,
     ends=_OFFSETS,
     mentions=_TEXTS,

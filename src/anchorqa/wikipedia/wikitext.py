@@ -6,6 +6,7 @@ The steps follow MediaWiki's order: opaque tags, templates, tables, headings, li
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import TypedDict
 
 from anchorqa.wikipedia import layout, links, tags
 from anchorqa.wikipedia.marks import GAP, restore
@@ -20,6 +21,11 @@ _ANY_LINK = re.compile(r"\[\[[^\[\]\n]++\]\][a-z]*+")
 _FIELD_NUMBER = "0123456789 "
 
 
+class Heading(TypedDict):
+    start: int  # of its section, in the page's text
+    text: str
+
+
 @dataclass(frozen=True)
 class Rendered:
     """`mentions` and `targets` list every anchor. Those in `text` come first, and have spans."""
@@ -28,6 +34,7 @@ class Rendered:
     text: str
     abstract_end: int
     abstract: str
+    headings: list[Heading]
     starts: list[int]
     ends: list[int]
     mentions: list[str]
@@ -42,10 +49,9 @@ def render(title: str, wikitext: str, site: Site, counts: Counter[str]) -> Rende
     text = templates.expand(tags.resolve_opaque(wikitext, counts))
     text, categories, captions = links.remove_foreign(text, site)
     text, tables = layout.remove_tables(f"\n{text}\n")
-    lead, body, appendices = layout.sections(tags.strip_html(text))
+    lead, sections, appendices = layout.sections(tags.strip_html(text))
     abstract, early = links.extract(_clean(layout.paragraphs(lead, is_lead=True)), site)
-    offset = len(abstract) + bool(abstract)
-    body, late = links.extract(_clean(layout.paragraphs(body, is_lead=False)), site, offset)
+    body, headings, late = _body(sections, site, len(abstract) + bool(abstract))
     linked = [(name, value) for name, value in templates.fields if "[[" in value]
     others = _aside([*tables, *captions, appendices, *(value for _, value in linked)], site)
     pairs = [
@@ -60,6 +66,7 @@ def render(title: str, wikitext: str, site: Site, counts: Counter[str]) -> Rende
         text="\n".join(filter(None, [abstract, body])),
         abstract_end=len(abstract),
         abstract=abstract,
+        headings=headings,
         starts=early.starts + late.starts,
         ends=early.ends + late.ends,
         mentions=early.mentions + late.mentions + others.mentions,
@@ -68,6 +75,22 @@ def render(title: str, wikitext: str, site: Site, counts: Counter[str]) -> Rende
         fields=[name for name, _ in pairs],
         values=[target for _, target in pairs],
     )
+
+
+def _body(sections: list[tuple[str, str]], site: Site, offset: int) -> tuple[str, list[Heading], links.Links]:
+    """The sections' prose, which starts at `offset` of the page's text, with its headings and its links."""
+    texts = []
+    headings = []
+    found = links.Links([], [], [], [])
+    for heading, content in sections:
+        text, in_section = links.extract(_clean(layout.paragraphs(content, is_lead=False)), site, offset)
+        if text:
+            texts.append(text)
+            headings.append(Heading(start=offset, text=links.extract(_clean(heading), site)[0]))
+            for column, values in zip(found, in_section, strict=True):
+                column.extend(values)  # type: ignore[attr-defined]
+            offset += len(text) + 1
+    return "\n".join(texts), headings, found
 
 
 def _clean(text: str) -> str:
