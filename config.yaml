@@ -119,14 +119,14 @@ evidence:
   default_pooled:  # sentences chosen for the question, out of each option's first six hits in every corpus
     k: 6
     library: true
-    pool: {max_length: 64}
+    pool: {max_length: 64, by_words: true}
   default_articles:  # likewise with the wiki's passages, also those of the articles that the question links to
     k: 2
     extra_corpora: [default_passages]
     linker: default
     linked_articles: default_passages
     max_abstracts: 0
-    pool: {max_length: 96}
+    pool: {max_length: 96, by_words: true}
 
 # Each reader starts from these.
 reader_defaults:

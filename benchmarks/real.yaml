@@ -46,7 +46,7 @@ corpora:
 evidence:
   default_articles:
     extra_corpora: [ck12_sections, large_passages]
-  trivia_unlinked: &trivia {k: 3, pool: {max_length: 96}}
+  trivia_unlinked: &trivia {k: 2, pool: {max_length: 96, by_words: true}}
   trivia_linked: {<<: *trivia, linker: default, linked_articles: large_passages, max_abstracts: 0}
 
 # Both readers of evidence have as many tokens.

@@ -31,3 +31,14 @@ def test_all_options_get_the_best_distinct_statements_of_any_corpus(monkeypatch)
     (by_option,) = source.gather([Findings({"question": "Why?", "options": list("abc")}, rankings, [])])
     assert by_option == [[{"source": "wiki", "text": "best"}, {"source": "books", "text": "second"}]] * 3
     assert counts["dropped as a near repeat"] == 1
+
+
+def test_shared_words_change_the_order_and_not_the_choice(monkeypatch):
+    monkeypatch.setattr("anchorqa.models.encoders.SentenceEncoder", Angles)
+    for text, degrees in {"iron": 0, "wood": 30, "magnets attract iron": 60, "magnets attract": 90}.items():
+        monkeypatch.setitem(DEGREES, text, degrees)
+    ranking = [("books", text) for text in ("wood", "magnets attract", "iron", "magnets attract iron")]
+    findings = Findings({"question": "What do magnets attract?", "options": ["iron", "tin"]}, [ranking], [])
+    source = PooledSentences(PoolChoice(sentences=3, by_words=True), None, 1, Counter())
+    ((texts,),) = source.gather([findings])
+    assert [it["text"] for it in texts] == ["iron", "magnets attract iron", "wood"]

@@ -10,8 +10,10 @@ from pydantic import Field
 
 from anchorqa.contexts.gather import Findings, Text
 from anchorqa.contexts.kinds import SourceKind
+from anchorqa.contexts.relevance import by_shared_words
 from anchorqa.contexts.schema import POOLED
 from anchorqa.questions.schema import Question
+from anchorqa.retrieval.fusion import reciprocal_rank
 from anchorqa.retrieval.hits import MAX_QUESTION
 from anchorqa.retrieval.settings import Encoding
 from anchorqa.runtime.kind import Cost, Load
@@ -20,11 +22,13 @@ from anchorqa.runtime.settings import Pretrained, Share, neutral
 from anchorqa.runtime.tables import in_batches
 
 BATCH = 200  # questions
+OFFSET = 4  # of the ranks that are fused. The usual 60 is meant for far longer lists
 
 
 class PoolChoice(Encoding):
     sentences: Annotated[int, Field(ge=1, le=1000)] = 12
     max_similarity: Share = 0.9
+    by_words: bool = neutral(False)
 
 
 class PooledSentences:
@@ -47,6 +51,8 @@ class PooledSentences:
             )
             for findings, pool, query in zip(part, pools, queries, strict=True):
                 chosen = self._choose({sentence: vectors[sentence] for sentence in pool}, query)
+                if self.settings.by_words:
+                    chosen = reciprocal_rank([chosen, by_shared_words(chosen, findings.question)], OFFSET)
                 texts: list[Text] = [{"source": pool[sentence], "text": sentence} for sentence in chosen]
                 yield [texts] * len(findings.rankings)
             progress.advance(len(part))

@@ -1,12 +1,13 @@
-"""Finds the sentences of an option's abstracts that bear on the question."""
+"""Tells by their words which sentences bear on a question."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from anchorqa.questions.schema import Question
 from anchorqa.retrieval.letters import with_naming_letters
 from anchorqa.retrieval.splitting import split_sentences
 
@@ -24,6 +25,17 @@ def stems(text: str) -> frozenset[str]:
 
     words = re.findall(r"\w+", with_naming_letters(text).lower())
     return frozenset(PorterStemmer().stem(word) for word in words if word not in STOPWORDS)
+
+
+def by_shared_words(texts: Sequence[str], row: Question) -> list[str]:
+    """First come the texts that share most with the question and one option. Rare stems count most."""
+    frequency = Counter(stem for text in texts for stem in stems(text))
+    claims = [stems(row["question"]) | stems(option) for option in row["options"]]
+
+    def weight(shared: frozenset[str]) -> float:
+        return math.fsum(math.log(1 + len(texts) / frequency[stem]) for stem in shared)
+
+    return sorted(texts, key=lambda text: -max(weight(stems(text) & claim) for claim in claims))
 
 
 def excerpts(

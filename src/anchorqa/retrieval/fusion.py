@@ -13,12 +13,12 @@ RRF_OFFSET = 60  # Cormack et al. 2009
 Ranking = list[tuple[str, str]]  # (corpus, sentence), best first
 
 
-def reciprocal_rank(rankings: Sequence[Sequence[str]]) -> list[str]:
-    """Sentences by the sum of 1 / (60 + rank). A tie goes to the one that was met first."""
+def reciprocal_rank(rankings: Sequence[Sequence[str]], offset: int = RRF_OFFSET) -> list[str]:
+    """Sentences by the sum of 1 / (offset + rank). A tie goes to the one that was met first."""
     scores: dict[str, float] = defaultdict(float)
     for sentences in rankings:
         for rank, sentence in enumerate(dict.fromkeys(sentences), 1):
-            scores[sentence] += 1 / (RRF_OFFSET + rank)
+            scores[sentence] += 1 / (offset + rank)
     return sorted(scores, key=lambda sentence: -scores[sentence])
 
 
