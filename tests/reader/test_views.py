@@ -8,12 +8,14 @@ from tiny_models import box_questions, piece, question, schedule
 from anchorqa.contexts.schema import POOLED
 from anchorqa.reader.kinds.similarity import support
 from anchorqa.reader.local.packing import MODEL_TYPES
+from anchorqa.reader.local.prompted_scorer import PromptedScorer
 from anchorqa.reader.local.runner import Runner
 from anchorqa.reader.local.scorer import ModelScorer
 from anchorqa.reader.settings import Mix, Scoring
 from anchorqa.reader.tokens.settings import Format, Prompt
 from anchorqa.reader.training.loop import Training
 from anchorqa.reader.training.selection import mixed
+from anchorqa.reader.views import with_doubt_of_all
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.settings import Hardware
 
@@ -111,3 +113,29 @@ def test_an_empty_prompt_is_refused(model):
     reader.encoder.tokenizer.backend_tokenizer.post_processor = None  # so that it adds no start token
     with pytest.raises(UserError, match="is empty"):
         list(reader.score([question(["iron", "tin"])]))
+
+
+@pytest.mark.parametrize(("scores", "winner"), [([-3, -9, -8, 0], 0), ([-6, -7, -6.5, 0], 3)])
+def test_all_of_these_wins_only_where_the_others_are_about_equal(scores, winner):
+    options = ["iron", "tin", "gold", "All these choices are correct"]
+    assert np.argmax(with_doubt_of_all({"scores": scores}, options)["scores"]) == winner
+
+
+def test_only_all_of_these_is_doubted_and_only_on_request(model):
+    row = question(["iron", "All metals", "None of these", "All of the above"])
+    plain, doubting = (
+        next(PromptedScorer(Scoring(form=it, precision="fp32"), model("llama"), Hardware(), 1).score([row]))
+        for it in (form(), form(doubt_all=True))
+    )
+    assert doubting["scores"][:3] == plain["scores"][:3] and doubting["scores"][3] < plain["scores"][3]
+
+
+def test_two_readers_of_one_model_share_its_weights_and_keep_their_own_scores(model):
+    row = pooled()
+    short = scorer(model("llama"), form(16))
+    alone = list(short.score([row]))
+    long = ModelScorer(
+        Scoring(form=form(64), precision="fp32"), model("llama"), Hardware(), 1, earlier_scorer=short
+    )
+    assert long.runner.network is short.runner.network
+    assert list(long.score([row])) != alone == list(short.score([row]))

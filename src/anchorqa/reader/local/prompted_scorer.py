@@ -11,16 +11,20 @@ from anchorqa.reader.local.saving import SavedWork
 from anchorqa.reader.local.scorer import ModelScorer, with_lengths
 from anchorqa.reader.predictions import CUT_SHORT, NO_VERDICT, Prediction
 from anchorqa.reader.tokens.prompts import PromptEncoder
-from anchorqa.reader.views import combined
+from anchorqa.reader.views import combined, with_doubt_of_all
 
 log = logging.getLogger(__name__)
 
 
 class PromptedScorer(ModelScorer):
     def score(self, contexts: Iterable[Context]) -> Iterator[Prediction]:
-        if isinstance(self.encoder, PromptEncoder) and self.encoder.prompt.reasoning_tokens:
-            return iter(self._reason(self.encoder, contexts, self.encoder.prompt.reasoning_tokens))
-        return super().score(contexts)
+        assert isinstance(self.encoder, PromptEncoder)
+        rows = list(contexts)
+        limit = self.encoder.prompt.reasoning_tokens
+        predictions = iter(self._reason(self.encoder, rows, limit)) if limit else super().score(rows)
+        if self.encoder.prompt.doubt_all:
+            return map(with_doubt_of_all, predictions, (row["options"] for row in rows))
+        return predictions
 
     def _reason(self, encoder: PromptEncoder, contexts: Iterable[Context], limit: int) -> list[Prediction]:
         """The model writes a reply to each view, and the letters are scored where it gives its verdict."""

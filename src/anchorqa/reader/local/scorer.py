@@ -58,6 +58,7 @@ class ModelScorer:
 
     def _score_views(self, questions: list[list[Example]]) -> list[np.ndarray]:
         """For each question, a row of scores for each view."""
+        self.runner.network.take_form(self.encoder.form)  # another scorer may share the network
         self._check_lengths([view for views in questions for view in views])
         joined = [self._joined(views) for views in questions]
         scores = iter(self._score_examples([example for examples in joined for example in examples]))

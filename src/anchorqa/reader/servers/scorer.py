@@ -29,7 +29,7 @@ from anchorqa.reader.tokens.conversation import Conversation
 from anchorqa.reader.tokens.prompts import PromptEncoder
 from anchorqa.reader.tokens.shots import pool_for
 from anchorqa.reader.tokens.words import WordTokenizer
-from anchorqa.reader.views import combined
+from anchorqa.reader.views import combined, with_doubt_of_all
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.settings import Hardware
@@ -76,7 +76,8 @@ class ServerScorer:
                 "reader's 'request', or give the served model a longer context.",
                 cut,
             )
-        yield from predictions
+        for row, prediction in zip(contexts, predictions, strict=True):
+            yield with_doubt_of_all(prediction, row["options"]) if self.prompt.doubt_all else prediction
 
     def _present_models_folder(self) -> Path | None:
         return self.kept_replies and present_models_folder(self.client, self.kept_replies)

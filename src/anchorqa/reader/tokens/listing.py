@@ -43,6 +43,11 @@ def listings(prompt: Prompt, options: Sequence[str]) -> list[list[int]]:
     return [free[shift:] + free[:shift] + last for shift in shifts]
 
 
+def means_all(option: str) -> bool:
+    """Whether an option says that all the others are true, as "All of the above" does."""
+    return bool(_OF_ALL.fullmatch(option)) and option.lower().startswith(("all", "both", "each", "any"))
+
+
 def _names_others(option: str, count: int) -> bool:
     if _BY_PLACE.search(option):
         return True

@@ -84,6 +84,7 @@ class Prompt(Section):
     sort: bool = True
     unfinished: str | None = neutral(None)
     best_last: bool = neutral(False)
+    doubt_all: bool = neutral(False)
     pieces: Annotated[int, Field(ge=1, le=100)] | None = neutral(None)
 
     @model_validator(mode="after")
