@@ -99,3 +99,11 @@ def test_with_no_room_for_a_whole_part_the_start_of_the_best_is_read():
 def test_any_passage_fills_no_more_than_the_room(words, max_length):
     text = prompt_of(prompted(max_length), asked("Mill " + "".join(words)))
     assert len(WordTokenizer()(text)["input_ids"]) < max_length
+
+
+@pytest.mark.parametrize("best_last", [False, True])
+def test_pieces_of_one_section_share_their_headings(best_last):
+    texts = ["Iron: It rusts.", "Tin: It is soft.", "Iron: It is grey."]
+    pieces = [piece(text, POOLED) | {"quote_start": text.index(":") + 2} for text in texts]
+    lines = prompt_of(prompted(best_last=best_last), asked(evidence=pieces)).splitlines()[:2]
+    assert lines == ["Iron: It rusts. It is grey.", "Tin: It is soft."][:: -1 if best_last else 1]

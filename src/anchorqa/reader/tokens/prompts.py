@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, groupby, zip_longest
+from itertools import chain, zip_longest
 from string import ascii_uppercase
 from typing import Any
 
@@ -51,10 +51,19 @@ def _as_sentence(piece: ReadPiece) -> str:
     return f"{text}." if piece["kind"] == POOLED and text[-1].isalnum() else text
 
 
-def _best_last(pieces: list[ReadPiece]) -> list[ReadPiece]:
-    """The pieces in reverse. The parts of a long text keep their order."""
-    runs = groupby(pieces, key=lambda piece: piece["kind"] if piece.get("is_part") else id(piece))
-    return [piece for run in reversed([list(run) for _, run in runs]) for piece in run]
+def _as_text(pieces: list[ReadPiece], best_last: bool) -> str:
+    """Pieces with the same headings share a line, which has the headings once.
+
+    With `best_last` the order is turned, but for that within a line and among the parts of a long text.
+    """
+    groups: dict[object, list[str]] = {}
+    for number, piece in enumerate(pieces):
+        text = _as_sentence(piece)
+        headings = text[: piece.get("quote_start") or 0]
+        key = ("line", headings) if headings else ("parts", piece["kind"]) if piece.get("is_part") else number
+        groups.setdefault(key, [f"\n{headings}"] if headings else [" "]).append(text[len(headings) :])
+    ordered = reversed(groups.values()) if best_last else groups.values()
+    return "".join(start + " ".join(texts) for start, *texts in ordered)[1:]
 
 
 class PromptEncoder(Encoder):
@@ -188,8 +197,7 @@ class PromptEncoder(Encoder):
         pieces = self._measured(budget.groups, budget.kept)
         offsets = self._offsets[question]
         read = [piece for piece in pieces if piece["kept"]]
-        in_order = _best_last(read) if self.prompt.best_last else read
-        context = " ".join(_as_sentence(piece) for piece in in_order)
+        context = _as_text(read, self.prompt.best_last)
         if not self.prompt.question:
             return context, ""
         is_whole = budget.asked == len(offsets)
