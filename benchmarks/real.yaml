@@ -53,11 +53,11 @@ evidence:
 ensembles:
   trivia:
     dataset: trivia
-    members: [{reader: strong_closed}, {reader: strong_checking, evidence: trivia_linked}]
+    members: [{reader: strong_closed}, {reader: strong_checking, evidence: trivia_linked}, {reader: bm25}]
     logit: {}
   trivia_unlinked:
     dataset: trivia
-    members: [{reader: strong_closed}, {reader: strong_checking, evidence: trivia_unlinked}]
+    members: [{reader: strong_closed}, {reader: strong_checking, evidence: trivia_unlinked}, {reader: bm25}]
     logit: {}
 
 datasets:
