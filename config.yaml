@@ -191,6 +191,7 @@ readers:
       rotations: 1
       sort: false
       best_last: true
+      doubt_all: true        # it would choose "All of these" nearly always
     <<: &as_published {revision: null, lora: null}  # whatever reader_defaults has
   # It reads the evidence only where it is unsure without.
   strong_checking:
@@ -275,6 +276,12 @@ ensembles:
     members:
       - {reader: sample_retrieved, weight: 1}
       - {reader: sample_linked, weight: 1}
+
+# It finds the sentence that an answer rests on, and so whether the evidence covers the question. null cites nothing.
+judge:
+  model: cross-encoder/ms-marco-MiniLM-L6-v2  # a cross-encoder: a Hub id or a folder
+  revision: null
+  threshold: 9.0                              # the least support of a cited sentence
 
 # results/tables/NAME/table1.md compares three readers as the paper's Table 1 does.
 experiments:

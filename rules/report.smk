@@ -2,7 +2,6 @@ TEMPLATES = HOME / "workflow" / "report"
 
 
 localrules:
-    answers,
     report_page,
 
 
@@ -10,6 +9,7 @@ rule report_page:
     input:
         ensemble=[paths.ensemble(), paths.ensemble(suffix=".parquet")],
         read=lambda w: plan.ensembles.report_inputs(w.name, w.dev),
+        citations=paths.answers(suffix=".parquet"),
         templates=[str(TEMPLATES / name) for name in ("page.html", "page.css", "page.js", "question.js")],
     output:
         report(paths.report(), caption=str(TEMPLATES / "caption.rst"), category="Reports"),
@@ -31,12 +31,18 @@ rule answers:
     input:
         ensemble=[paths.ensemble(), paths.ensemble(suffix=".parquet")],
         read=lambda w: plan.ensembles.report_inputs(w.name, w.dev),
+        judge=lambda w: plan.ensembles.judge_model(),
     output:
-        paths.answers(),
+        csv=paths.answers(),
+        citations=paths.answers(suffix=".parquet"),
     log:
         log_of(paths.answers()),
+    threads: 2
+    resources:
+        mem_mb=growing(3000),
+        runtime=growing(60),
     params:
         settings=lambda w: settings(name=w.dev + w.name),
         code=code("report.answers"),
     shell:
-        reusable("report.answers", "--results results --output {output:q}", reads="{input:q}")
+        reusable("report.answers", "--results results --output {output.csv:q}", reads="{input:q}")

@@ -110,8 +110,8 @@ def report(name: str = "{dev}{name}") -> str:
     return f"results/report/{name}.html"
 
 
-def answers(name: str = "{dev}{name}") -> str:
-    return f"results/answers/{name}.csv"
+def answers(name: str = "{dev}{name}", suffix: str = ".csv") -> str:
+    return f"results/answers/{name}{suffix}"
 
 
 def table(kind: str, name: str = "{dev}{name}", suffix: str = ".md") -> str:

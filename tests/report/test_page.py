@@ -11,10 +11,12 @@ from selenium.webdriver.support.wait import WebDriverWait
 from typer.testing import CliRunner
 
 from anchorqa.cli import app
+from anchorqa.evaluation.coverage import CITATIONS
 from anchorqa.installation import home
 from anchorqa.reader.predictions import FILTERED
 from anchorqa.report import answers, page
 from anchorqa.report.twin import finished_twin
+from anchorqa.runtime.tables import write_rows
 
 BARE = {"scores": [0, -5, -5], "is_bare": True, "reply": "<b>Iron</b> is magnetic.\nSo A."}
 REFUSED = {"scores": [0, 0, 0], "unanswered": FILTERED}
@@ -38,8 +40,10 @@ def finish(run, members, name="e"):
     )
 
 
-def show(browser, run, members, address="", width=1200, has_dev=False, twin=None):
+def show(browser, run, members, address="", width=1200, has_dev=False, twin=None, cited=None):
     finish(run, members)
+    cited = cited or [{"id": name} for name in run.ids]
+    write_rows(run.folder / "answers/e.parquet", CITATIONS, cited)
     file = run.folder / "e.html"
     page.main(
         page.Settings("e", has_dev, twin), run.folder, run.folder / "logs", home() / "workflow/report", file
@@ -58,7 +62,7 @@ def texts(browser, selector):
 def test_the_table_of_answers_invents_no_confidence_and_no_answer(tmp_path):
     run = Finished(tmp_path, "AAA", options=["iron", "wood", "air"])
     finish(run, [run.member([BARE, REFUSED, [1, 0, 0]])])
-    answers.main(answers.Settings("e"), tmp_path, tmp_path / "answers.csv")
+    answers.main(answers.Settings("e"), tmp_path, tmp_path / "answers.csv", 1)
     rows = csv.DictReader((tmp_path / "answers.csv").read_text("utf-8-sig").splitlines())
     assert [(row["answer"], row["right"], row["confidence"]) for row in rows] == [
         ("iron", "yes", ""),
@@ -159,3 +163,15 @@ def test_the_focus_stays_on_a_filter_and_on_a_question_that_closes(browser, tmp_
     WebDriverWait(browser, 30, 0.05).until(lambda _: not texts(browser, ".case"))
     assert browser.switch_to.active_element.text.endswith("q1")
     assert browser.switch_to.active_element.tag_name == "summary"
+
+
+def test_covered_gives_two_filters_a_citation_and_the_accuracy_on_each_side(browser, tmp_path):
+    run = Finished(tmp_path, "AAA")
+    cited = [{"id": name, "covered": False} for name in run.ids]
+    cited[0] |= {"covered": True, "evidence": "<b>Iron</b> rusts.", "document": "iron.md", "section": "Rust"}
+    show(browser, run, [run.member("AAB")], "#questions?filter=Covered&open=q0", cited=cited)
+    assert texts(browser, "#filters label")[3:] == ["Covered 1", "Not covered 2"]
+    assert texts(browser, ".cited") == ["iron.md, Rust<b>Iron</b> rusts."]
+    note = "Questions that the evidence covers: 1 (accuracy 100.0%). Not covered: 2 (accuracy 50.0%)."
+    assert note in texts(browser, "body")[0]
+    assert note in CliRunner().invoke(app, ["show", "e", "--results", str(tmp_path)]).output

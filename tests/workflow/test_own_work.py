@@ -62,6 +62,7 @@ def test_the_table_of_answers_cites_each_format(own):
         ("blood", "yes", "body.docx", "Organs"),
     ]
     assert rows[0]["evidence"] == "A magnet attracts iron."
+    assert {row["covered"] for row in rows} == {"true"}
 
 
 def test_ask_and_explain_cite_the_document_and_the_section(own, anchorqa_command):
@@ -70,6 +71,8 @@ def test_ask_and_explain_cite_the_document_and_the_section(own, anchorqa_command
     )
     (piece,) = json.loads(asked.stdout)["evidence"]
     assert (piece["document"], piece["section"]) == ("body.docx", "Organs")
+    found = json.loads(asked.stdout)
+    assert found["covered"] and found["citation"]["text"] == "The heart pumps blood"
     assert "plants.pdf, page 2" in command("explain", "quiz", "3", "--results", own / "results")
 
 

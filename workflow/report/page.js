@@ -6,6 +6,7 @@ const [search, filters, group, entity, list, count, more, unknown] = "search fil
 const FIRST_PAGE = 12;
 const NEXT_PAGE = 100;
 const hasKeys = data.questions.some((q) => q.credit !== null);
+const hasCovered = data.questions.some((q) => q.covered);
 const withVerdict = (word) => (q) => verdict(q) === word;
 // Each with whether this run has a use for it.
 const FILTERS = new Map(
@@ -16,6 +17,8 @@ const FILTERS = new Map(
     ["Tied", withVerdict("tied"), data.questions.some(withVerdict("tied"))],
     ["No answer", withVerdict("no answer"), data.questions.some(withVerdict("no answer"))],
     ["Trained on", withVerdict("trained on"), data.questions.some(withVerdict("trained on"))],
+    ["Covered", (q) => q.covered, hasCovered],
+    ["Not covered", (q) => !q.covered, hasCovered],
     ["Fixed by evidence", (q) => q.evidence > 0, data.twin],
     ["Broken by evidence", (q) => q.evidence < 0, data.twin],
     ["Fixed by linking", (q) => q.linking > 0, hasKeys && data.comparesLinking],

@@ -120,6 +120,12 @@ function longText(className, title, text) {
   return text ? [element("h4", "", title), box] : [];
 }
 
+function cited(q) {
+  if (!q.cited) return q.covered === false && data.views.length ? [element("p", "note", "Not covered: no sentence that was read settles this.")] : [];
+  const [place, quote] = q.cited;
+  return [element("h4", "", "The answer rests on"), element("p", "cited", element("span", "source", place), quote)];
+}
+
 function opened(q) {
   const address = element("a", "address", "its address");
   address.href = `#questions?${new URLSearchParams({ open: q.id })}`;
@@ -130,6 +136,7 @@ function opened(q) {
     element("p", "asked", ...marked(q, null, q.question)),
     ...q.labels.map((label, index) => choice(q, label, index)),
     q.unanswered ? element("p", "note", `No answer: ${q.unanswered}.`) : "",
+    ...cited(q),
     element("p", "note", [q.id, q.group, ""].filter((part) => part !== null).join(" · "), address),
     ...(data.members.length > 1 ? votes(q) : []),
     ...q.votes.flatMap((vote, number) => longText("reply", `What ${data.members[number]} replied`, vote.reply ?? "")),

@@ -5,7 +5,7 @@ answerer.answer("Why do magnets stick to a door?", ["It is smooth", "It contains
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -14,9 +14,11 @@ from scipy.special import softmax
 
 from anchorqa.answering.evidence import Gatherer
 from anchorqa.answering.finished import Finished
+from anchorqa.answering.judge import Case, Judge
 from anchorqa.answering.passages import OwnQuestions
+from anchorqa.answering.readings import Readings, case_of
 from anchorqa.answering.voting import Round, Scorers, scores_of, vote
-from anchorqa.contexts.schema import Context, document_of
+from anchorqa.contexts.schema import Context, Piece, document_of, quotation
 from anchorqa.evaluation.verdict import has_confidence, why_unanswered
 from anchorqa.linking.schema import LinkRow
 from anchorqa.questions.question import Draft, check
@@ -61,6 +63,8 @@ class Answer:
     entities: list[Entity]
     evidence: list[Citation]
     unanswered: str | None = None  # why no member answered. `answer` and `label` are then empty
+    covered: bool | None = None  # whether a sentence that was read settles the question. None with no judge
+    citation: Citation | None = None  # that sentence
 
 
 class Answerer:
@@ -69,6 +73,8 @@ class Answerer:
     def __init__(self, run: Finished, threads: int):
         self.run = run
         self._scorers = Scorers(Gatherer(run, threads))
+        self._judge = Judge.of(run, threads)
+        self._readings = Readings(run)
         self._own = OwnQuestions(run)
         searches = [search for recipe in run.recipe.evidence.values() for search in recipe.searches]
         searches += [search for member in run.voters for search in member.step.searches]
@@ -107,16 +113,29 @@ class Answerer:
         asked = Round(self._scorers, rows)
         predictions = {member.number: asked.predictions(member.step) for member in self.run.voters}
         logits = vote(self.run, {number: scores_of(it) for number, it in predictions.items()}, rows)
-        return [
+        answers = [
             _answer(
                 row,
                 logits[index],
                 [of_member[index] for of_member in predictions.values()],
                 [link for by_question in asked.links for link in by_question.get(row["id"], [])],
-                asked.given[row["id"]],
+                list(asked.given[row["id"]].values()),
             )
             for index, row in enumerate(rows)
         ]
+        if not self._judge:
+            return answers
+        cases = [self._case(row, answer, asked) for row, answer in zip(rows, answers, strict=True)]
+        return list(map(_with_citation, answers, self._judge.cite(cases)))
+
+    def _case(self, row: Question, answer: Answer, asked: Round) -> Case:
+        given = asked.given[row["id"]]
+        readings = [
+            self._readings.of(member, [given[repr(member.step)]])[0]
+            for member in self.run.voters
+            if repr(member.step) in given and not answer.unanswered
+        ]
+        return case_of(row, answer.scores, readings)
 
     def _check_answerable(self, rows: list[Question]) -> None:
         for row in rows:
@@ -164,9 +183,7 @@ def _answer(
     unanswered = why_unanswered(votes)
     entities = (Entity(link["mention"], link["title"], link["option"]) for link in links)
     pieces = (
-        Citation(
-            label, piece["kind"], piece["source"], piece["text"], document_of(piece), piece.get("section")
-        )
+        _citation(label, piece)
         for option, label in enumerate(row["labels"])
         for context in contexts
         for piece in context["evidence"][option]
@@ -180,4 +197,15 @@ def _answer(
         entities=list(dict.fromkeys(entities)),
         evidence=list(dict.fromkeys(pieces)),
         unanswered=unanswered,
+    )
+
+
+def _with_citation(answer: Answer, piece: Piece | None) -> Answer:
+    citation = _citation(answer.label, {**piece, "text": quotation(piece)}) if piece else None
+    return replace(answer, covered=bool(piece), citation=citation)
+
+
+def _citation(label: str, piece: Piece) -> Citation:
+    return Citation(
+        label, piece["kind"], piece["source"], piece["text"], document_of(piece), piece.get("section")
     )

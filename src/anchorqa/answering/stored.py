@@ -6,16 +6,15 @@ import numpy as np
 
 from anchorqa import paths
 from anchorqa.answering.finished import Finished, Member
-from anchorqa.contexts.schema import CONTEXTS, Context, Piece
+from anchorqa.answering.judge import Case
+from anchorqa.answering.readings import Reading, Readings, case_of
+from anchorqa.contexts.schema import CONTEXTS, Context
 from anchorqa.evaluation.schema import ANSWERS
 from anchorqa.evaluation.scoring import Scores
 from anchorqa.linking.schema import LINKS, LinkRow, by_question
 from anchorqa.questions.schema import QUESTIONS, Q
 from anchorqa.reader.predictions import PREDICTIONS, Prediction
-from anchorqa.reader.tokens.prompts import PromptEncoder
-from anchorqa.reader.tokens.sequences import Encoder, ReadPiece, document
-from anchorqa.reader.tokens.shots import pool_for
-from anchorqa.reader.tokens.words import WordTokenizer
+from anchorqa.reader.tokens.sequences import Encoder
 from anchorqa.runtime.errors import UserError, suggest
 from anchorqa.runtime.tables import read_rows, read_table
 
@@ -25,6 +24,7 @@ class Stored:
 
     def __init__(self, run: Finished, only: str | None = None):
         self.run = run
+        self._readings = Readings(run)
         answers = run.path(paths.ensemble(run.name, ".parquet"))
         ids = read_table(answers, ANSWERS, ["id"])["id"].to_pylist()
         if only is not None and only not in ids:
@@ -85,35 +85,23 @@ class Stored:
         ]
 
     def encoder(self, member: Member) -> Encoder:
-        """The tokenizer and the budget of a member that has a form, without its weights."""
-        form = member.step.form
-        assert form
-        tokenizer = WordTokenizer()
-        if checkpoint := member.result.checkpoint:
-            from transformers import AutoTokenizer
+        return self._readings.encoder(member)
 
-            tokenizer = AutoTokenizer.from_pretrained(self.run.path(checkpoint), trust_remote_code=False)
-        if not form.prompt:
-            return Encoder(tokenizer, form)
-        shots = member.step.files.get("shots")
-        return PromptEncoder(tokenizer, form, pool_for(form, self.run.path(shots) if shots else None))
-
-    def readings(self, member: Member) -> list[list[list[ReadPiece]]]:
+    def readings(self, member: Member) -> list[Reading]:
         """For each question and option, the pieces of its document and how much of each the member read."""
-        contexts = self.contexts(member)
-        if member.step.form:
-            return list(self.encoder(member).readings(contexts))
+        return self._readings.of(member, self.contexts(member))
+
+    def cases(self) -> list[Case]:
+        """Each question with its answer, and what the voting members read for that."""
+        voting = {member.result.predictions for member in self.run.voters}
+        readers = (it[0] for it in self.readers_by_input() if voting & {m.result.predictions for m in it})
+        by_reader = [self.readings(member) for member in readers]
         return [
-            [list(map(_whole, document(row, index))) for index in range(len(row["options"]))]
-            for row in contexts
+            case_of(question, answer["scores"], [readings[number] for readings in by_reader])
+            for number, (question, answer) in enumerate(zip(self.questions, self.answers, strict=True))
         ]
 
     def _current(self, rows: list[Q], ids: list[str]) -> list[Q]:
         if [row["id"] for row in rows] != ids:
             raise UserError(f"the questions have changed since {self.run.target} was made. Make it again.")
         return rows
-
-
-def _whole(piece: Piece) -> ReadPiece:
-    """A scorer without a token budget is given every piece uncut."""
-    return {**piece, "kept": len(piece["text"]), "tokens": 0, "tokens_kept": 0}

@@ -43,16 +43,17 @@ class Scorers:
     def __init__(self, gatherer: Gatherer):
         self.gatherer = gatherer
         self.run = gatherer.run
+        self._by_model: dict[str, Scorer] = {}  # so that readers of one model share its weights
 
     def scorer(self, step: ScorerStep) -> Scorer:
         run = self.run
         replies = run.results / REPLIES.name if os.access(run.results, os.W_OK) else None
-        return self.gatherer.once(
-            [step],
-            lambda: step.scorer(
-                Hardware(), run.java_for(step), self.gatherer.threads, run.path, kept_replies=replies
-            ),
+        model = step.files.get("model", "")
+        load = partial(step.scorer, Hardware(), run.java_for(step), self.gatherer.threads, run.path)
+        self._by_model[model] = self.gatherer.once(
+            [step], lambda: load(kept_replies=replies, earlier=self._by_model.get(model))
         )
+        return self._by_model[model]
 
     def predict(self, step: ScorerStep, rows: Sequence[Context]) -> list[Prediction]:
         """`rows` are the contexts of the step's evidence. BM25 needs only their questions."""
@@ -70,7 +71,8 @@ class Round:
     def __init__(self, scorers: Scorers, questions: Sequence[Question]):
         self.scorers = scorers
         self.questions = questions
-        self.given: dict[str, list[Context]] = {row["id"]: [] for row in questions}  # to any member
+        # For each question, the evidence that each step was given.
+        self.given: dict[str, dict[str, Context]] = {row["id"]: {} for row in questions}
         self.links: list[Links] = []
         self._gathered: dict[str, list[Context]] = {}  # by evidence
         self._predictions: dict[str, list[Prediction]] = {}
@@ -90,9 +92,9 @@ class Round:
         predictions = self.scorers.predict(step, rows)
         for row, prediction in zip(rows, predictions, strict=True):
             if step.searches:  # BM25 finds its own evidence
-                self.given[row["id"]].append({**row, "evidence": prediction["evidence"] or []})
+                self.given[row["id"]][repr(step)] = {**row, "evidence": prediction["evidence"] or []}
             elif step.evidence:
-                self.given[row["id"]].append(row)
+                self.given[row["id"]][repr(step)] = row
         return predictions
 
     def _contexts(self, evidence: str) -> list[Context]:

@@ -80,6 +80,7 @@ def answer(
         show_run(Path(paths.ensemble(run)), Path("results"), run)
     frame = pd.DataFrame(_answers(run))
     frame["confidence"] = pd.to_numeric(frame["confidence"])
+    frame["covered"] = frame["covered"].map({"true": True, "false": False})
     return frame
 
 
@@ -94,6 +95,8 @@ def make_run(questions: Any, options: Options) -> str:
 def show_answers(run: str) -> None:
     rows = _answers(run)
     cited = ["evidence", "document"] * any(row["evidence"] for row in rows)
+    for row in rows:
+        row["evidence"] = row["evidence"] or "(not covered)"
     columns = ["question", "answer", *cited]
     table(
         [column.capitalize() for column in columns],
@@ -236,8 +239,8 @@ def _reader(model: str, options: Options, standing: Mapping[str, Any]) -> quiz.E
     reader = map_at(standing, "readers", like)
     if model == reader.get("model"):
         return dict(reader)
-    # Only the default's own model is known to answer as well in int8, and without its system message.
-    prompt = {**map_at(reader, "prompt"), "default_system": True}
+    # Only the default's own model is known to do as well in int8, and to suit these two keys.
+    prompt = {**map_at(reader, "prompt"), "default_system": True, "doubt_all": False}
     return {**reader, "model": model, "revision": None, "precision": "auto", "prompt": prompt}
 
 

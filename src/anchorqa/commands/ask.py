@@ -33,6 +33,10 @@ def show_answer(found: Answer) -> None:
     if found.probabilities:
         chances = (f"{chance:6.1%}" for chance in found.probabilities)
         table(["", "Option", "Probability"], zip(ascii_uppercase, found.options, chances, strict=False))
+    if found.citation:
+        say(f"Covered by {_citation(found.citation)}: {found.citation.text}")
+    elif found.covered is False:
+        say("Not covered: no sentence that was read settles this.")
     if found.entities:
         heading("Linked entities")
         table(

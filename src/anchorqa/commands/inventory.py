@@ -8,7 +8,7 @@ from pathlib import Path
 from anchorqa.plan.notes import TABLES, read_note
 
 # What is made from one ensemble alone, and goes with it.
-_COMPANIONS = ("report/{}.html", "answers/{}.csv", "overlap/{}.json")
+_COMPANIONS = ("report/{}.html", "answers/{}.csv", "answers/{}.parquet", "overlap/{}.json")
 
 
 @dataclass(frozen=True)

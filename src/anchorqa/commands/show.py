@@ -8,9 +8,12 @@ from anchorqa.commands.staleness import stale_warning
 from anchorqa.commands.terminal import say, table
 from anchorqa.comparisons.render import Table
 from anchorqa.evaluation.compare import Result
+from anchorqa.evaluation.coverage import CITATIONS, coverage_notes
 from anchorqa.evaluation.result import Summary
+from anchorqa.evaluation.schema import ANSWERS
 from anchorqa.evaluation.summary import summarise
 from anchorqa.runtime.errors import visible
+from anchorqa.runtime.tables import read_rows
 
 
 def warn_if_stale(results: Path, name: str) -> None:
@@ -20,7 +23,14 @@ def warn_if_stale(results: Path, name: str) -> None:
 
 
 def show_run(summary: Path, results: Path, name: str) -> None:
-    print(visible(summarise(Summary.read(summary), summary)))
+    figures = Summary.read(summary)
+    print(visible(summarise(figures, summary)))
+    answers = summary.with_suffix(".parquet")
+    citations = paths.within(results, paths.answers(name, ".parquet"))
+    if answers.exists() and citations.exists() and citations.stat().st_mtime >= summary.stat().st_mtime:
+        tables = list(read_rows(citations, CITATIONS)), list(read_rows(answers, ANSWERS))
+        for note in coverage_notes(figures, *tables):
+            print(note)
     companions = {"Answers with their evidence": f"answers/{name}.csv", "Report": f"report/{name}.html"}
     for label, file in companions.items():
         if (path := results / file).exists():

@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, PrivateAttr, field_va
 from anchorqa.comparisons.settings import Ablation, Experiment, Sweep
 from anchorqa.contexts.settings import Evidence
 from anchorqa.entities.settings import Graph, Line, Vectors
-from anchorqa.evaluation.settings import Ensemble
+from anchorqa.evaluation.settings import Ensemble, Judging
 from anchorqa.linking.settings import AnyLinker
 from anchorqa.questions.settings import Columns
 from anchorqa.reader.settings import AnyReader
@@ -93,6 +93,7 @@ class Config(Section):
     reader_defaults: AnyReader | None = None  # as a reader that sets nothing gets them
     readers: dict[Name, AnyReader] = Field(default_factory=dict)
     ensembles: dict[Name, Ensemble] = Field(default_factory=dict)
+    judge: Judging | None = Judging()
     experiments: dict[Name, Experiment] = Field(default_factory=dict)
     ablations: dict[Name, Ablation] = Field(default_factory=dict)
     sweeps: dict[Name, Sweep] = Field(default_factory=dict)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,12 +19,26 @@ class Excerpt(NamedTuple):
 
 @lru_cache(maxsize=100_000)
 def stems(text: str) -> frozenset[str]:
+    """Those of the words that are no stop words."""
     # gensim takes a second to import, which contexts without abstracts need not wait for.
-    from gensim.parsing.porter import PorterStemmer
     from gensim.parsing.preprocessing import STOPWORDS
 
-    words = re.findall(r"\w+", with_naming_letters(text).lower())
-    return frozenset(PorterStemmer().stem(word) for word in words if word not in STOPWORDS)
+    return _stemmed(word for word in _words(text) if word not in STOPWORDS)
+
+
+@lru_cache(maxsize=10_000)
+def all_stems(text: str) -> frozenset[str]:
+    return _stemmed(_words(text))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", with_naming_letters(text).lower())
+
+
+def _stemmed(words: Iterable[str]) -> frozenset[str]:
+    from gensim.parsing.porter import PorterStemmer
+
+    return frozenset(map(PorterStemmer().stem, words))
 
 
 def by_shared_words(texts: Sequence[str], row: Question) -> list[str]:

@@ -67,7 +67,9 @@ def standardised(scores: np.ndarray, temperature: float) -> np.ndarray:
 def combine(method: str, members: Sequence[Scores], calibration: Calibration) -> Scores:
     """The ensemble's scores, by the `calibration` that its JSON names."""
     if method == "none":
-        return weighted_mean(members, calibration.weights)
+        pairs = zip(members, calibration.temperatures, strict=True)
+        tempered = [[row / temperature for row in scores] for scores, temperature in pairs]
+        return weighted_mean(tempered, calibration.weights)
     if method == "standardised":
         pairs = zip(members, calibration.temperatures, strict=True)
         on_one_scale = [[standardised(row, temperature) for row in scores] for scores, temperature in pairs]

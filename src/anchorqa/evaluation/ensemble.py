@@ -20,6 +20,7 @@ from anchorqa.evaluation.schema import ANSWERS, AnswerRow, content_of
 from anchorqa.evaluation.scoring import accuracy, chosen, credits, credits_of, read_predictions, scores_in
 from anchorqa.evaluation.spreadsheet import to_csv
 from anchorqa.evaluation.summary import summarise
+from anchorqa.evaluation.temperatures import shipped_temperature
 from anchorqa.evaluation.training_data import models_behind
 from anchorqa.evaluation.verdict import has_confidence, why_unanswered
 from anchorqa.questions.schema import QUESTIONS
@@ -126,7 +127,7 @@ def combinations(
 ) -> tuple[Combination, list[Combination]]:
     """The combination for new questions, and that of each question of the split."""
     if not settings.fitting_sets:
-        given = Combination(settings.calibration, Calibration([1.0] * len(weights), weights))
+        given = Combination(settings.calibration, Calibration(_unfitted_temperatures(settings), weights))
         return given, [given] * len(split.questions)
     folds = Folds([fitting.read() for fitting in settings.fitting_sets])
     if (keyed := len(folds.keyed.questions)) < MIN_TO_FIT:
@@ -139,6 +140,12 @@ def combinations(
         )
     penalty = settings.logit.penalty if settings.logit else None
     return folds.fits(split.questions, lambda keyed: fit_combination(keyed, weights, penalty))
+
+
+def _unfitted_temperatures(settings: Settings) -> list[float]:
+    if settings.calibration != "none" or not settings.recipe:
+        return [1.0] * len(settings.members)
+    return list(map(shipped_temperature, settings.members, (step.form for step in settings.recipe.members)))
 
 
 def answers(

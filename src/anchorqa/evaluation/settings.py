@@ -1,4 +1,4 @@
-"""The `ensembles` section."""
+"""The `ensembles` section, and the judge of their answers."""
 
 from typing import Annotated, Literal
 
@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat
 
 from anchorqa.reader.settings import Drop
 from anchorqa.reader.tokens.settings import Order
-from anchorqa.runtime.settings import Name, Refers, Section, neutral
+from anchorqa.runtime.settings import Name, Pretrained, Refers, Section, neutral
 
 
 class Overrides(Section):
@@ -42,3 +42,10 @@ class Ensemble(Section):
     calibrate: bool | Literal["auto"] = "auto"
     logit: Logit | None = None
     borrow: Annotated[Name | None, Refers("ensembles")] = None
+
+
+class Judging(Pretrained):
+    """A cross-encoder, and the support that it must find in a sentence for that to be cited."""
+
+    model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    threshold: float = 9.0

@@ -19,10 +19,10 @@ MAX_NAME_TOKENS = 12
 FRAGMENT_TOKENS = 3
 
 # What a name may hold between its capitalised words.
-_JOINERS = frozenset(
-    "a an and as at but by da de del der di du for from in into la le n't n’t of on or the to van von with "
-    "'s ’s 'm 're 'll , . : - & ! ?".split()
-)
+_JOINERS = """
+    a an and as at but by da de del der di du for from in into la le of on or the to van von with
+    n't n’t 's ’s 'm 're 'll , . : - & ! ?
+"""
 _NOUNS = ("NOUN", "PROPN")
 _MODIFIERS = (*_NOUNS, "ADJ")
 _PLURALS_IN_I = "alveoli bacilli bronchi cacti foci fungi loci nuclei nucleoli octopi radii stimuli villi"
@@ -108,12 +108,12 @@ def _phrase_spans(doc: "Doc") -> Iterator[tuple[int, int]]:
 
 
 def _name_spans(doc: "Doc") -> Iterator[tuple[int, int]]:
-    """Runs of capitalised words. The title of a work, such as "Gone with the Wind", need be no noun phrase."""
+    """Runs of capitalised words. A title, such as "Gone with the Wind", need not be a noun phrase."""
     for first in filter(_is_capitalised, doc):
         for last in doc[first.i + 1 : first.i + MAX_NAME_TOKENS]:
             if _is_capitalised(last) or last.is_digit:
                 yield first.i, last.i
-            elif last.lower_ not in _JOINERS:
+            elif last.lower_ not in _JOINERS.split():
                 break
 
 

@@ -7,10 +7,11 @@ from typing import Any
 from anchorqa import paths
 from anchorqa.config.trials import whole_name
 from anchorqa.config.twins import SUFFIX
-from anchorqa.evaluation.recipe import Recipe
+from anchorqa.evaluation.recipe import JudgeStep, Recipe
 from anchorqa.plan.fitting import fit_of
 from anchorqa.plan.job import lookup, refuse
 from anchorqa.plan.members import Voter, describe, readers_of, trained_on, voters_of
+from anchorqa.plan.models import checked_model
 from anchorqa.plan.readers import Readers
 from anchorqa.plan.retrieval import BM25
 from anchorqa.plan.sources import JAVA
@@ -63,6 +64,7 @@ class Ensembles:
             spacy_model=self.sources.spacy_model() if links or highlights else None,
             evidence=evidence,
             members=members,
+            judge=JudgeStep.of(self.config.judge) if self.config.judge else None,
         )
 
     def inputs(self, name: str, dev: str) -> dict[str, Any]:
@@ -94,6 +96,9 @@ class Ensembles:
         checkpoints = (it for voter in voters for it in self.readers.trainings.chain(voter.predictor.model))
         predictions = self._predictions(voters, dataset, self.split(dataset, dev))
         return sorted({*self.recipe(name, dev).files(), *predictions, *checkpoints})
+
+    def judge_model(self) -> list[str]:
+        return [checked_model(JudgeStep.of(self.config.judge).model)] if self.config.judge else []
 
     def report_settings(self, name: str, dev: str) -> str:
         has_dev = bool(self.config.datasets[self.dataset(name)].dev)

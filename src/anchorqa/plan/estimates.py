@@ -84,7 +84,9 @@ class Estimates:
             return self._training(job.wildcards.training)
         if isinstance(steps := job.params.get("steps"), StepJob):
             return self._steps(job, steps)
-        return Estimate(START_WITH_A_MODEL if job.rule.name in ("mentions", "highlight") else START)
+        return Estimate(
+            START_WITH_A_MODEL if job.rule.name in ("mentions", "highlight", "answers") else START
+        )
 
     def _by_text(self, job: Job) -> Estimate:
         seconds, disk = _BY_TEXT[job.rule.name]

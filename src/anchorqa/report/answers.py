@@ -1,20 +1,20 @@
-"""Writes an ensemble's answers for a spreadsheet, each with the evidence that bears on it most."""
+"""Writes an ensemble's answers for a spreadsheet, each with the sentence that it rests on, if any."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from anchorqa.answering.finished import Finished
+from anchorqa.answering.judge import Case, Judge
 from anchorqa.answering.stored import Stored
-from anchorqa.contexts.relevance import stems
-from anchorqa.contexts.schema import Piece, document_of, quotation
-from anchorqa.evaluation.schema import probabilities_of
+from anchorqa.contexts.schema import document_of, quotation
+from anchorqa.evaluation.coverage import CITATIONS, CitationRow
+from anchorqa.evaluation.schema import AnswerRow, probabilities_of
 from anchorqa.evaluation.spreadsheet import to_csv
-from anchorqa.reader.tokens.sequences import as_read
+from anchorqa.questions.schema import Question
 from anchorqa.runtime.files import write_text
 from anchorqa.runtime.stage import run
+from anchorqa.runtime.tables import write_rows
 
 HEADER = [
     "id",
@@ -27,6 +27,7 @@ HEADER = [
     "evidence",
     "document",
     "section",
+    "covered",
 ]
 BYTE_ORDER_MARK = "\ufeff"  # without it, Excel does not take the file for UTF-8
 
@@ -36,55 +37,46 @@ class Settings:
     name: str  # NAME or dev/NAME
 
 
-def best_piece(pieces: Sequence[Piece], question: str, option: str) -> Piece | None:
-    """The one that shares most words with the question and the option. It has some of each, if any has.
-
-    A piece that shares no word is not cited.
-    """
-
-    def merit(piece: Piece) -> tuple[bool, int]:
-        asked = stems(piece["text"]) & stems(question)
-        offered = stems(piece["text"]) & (stems(option) - stems(question))
-        return bool(asked and offered), len(asked) + len(offered)
-
-    return max((piece for piece in pieces if merit(piece)[1]), key=merit, default=None)
+def citations(judge: Judge | None, cases: Sequence[Case]) -> Iterator[CitationRow]:
+    for case, piece in zip(cases, judge.cite(cases) if judge else [None] * len(cases), strict=True):
+        yield {
+            "id": case.question["id"],
+            "covered": bool(piece) if judge else None,
+            "evidence": quotation(piece) if piece else None,
+            "document": document_of(piece) or piece["source"] if piece else None,
+            "section": piece.get("section") if piece else None,
+        }
 
 
-def answer_rows(stored: Stored) -> Iterator[list[object]]:
-    """Only evidence that a voting member read is cited. Options that tie are all named."""
-    voting = {member.result.predictions for member in stored.run.voters}
-    readers = (
-        members[0]
-        for members in stored.readers_by_input()
-        if voting & {m.result.predictions for m in members}
-    )
-    readings = [stored.readings(member) for member in readers]
-    for number, (question, answer) in enumerate(zip(stored.questions, stored.answers, strict=True)):
-        options = dict(zip(question["labels"], question["options"], strict=True))
-        best = int(np.argmax(answer["scores"]))
-        pieces = (as_read(piece) for reading in readings for piece in reading[number][best])
-        read = [piece for piece in pieces if quotation(piece)]
-        picks = answer["prediction"].split(";") if answer["prediction"] else []
-        piece = best_piece(read, question["question"], question["options"][best]) if picks else None
-        probabilities = probabilities_of(answer)
-        yield [
-            question["id"],
-            question["group"],
-            question["question"],
-            " / ".join(options[label] for label in picks),
-            options[question["answer"]] if question["answer"] else None,
-            None if answer["credit"] is None else {0.0: "no", 1.0: "yes"}.get(answer["credit"], "tied"),
-            None if probabilities is None else round(float(probabilities[best]), 3),
-            *(
-                [quotation(piece), document_of(piece) or piece["source"], piece.get("section")]
-                if piece
-                else [None] * 3
-            ),
-        ]
+def chosen_texts(question: Question, answer: AnswerRow) -> str:
+    """Options that tie are all named."""
+    options = dict(zip(question["labels"], question["options"], strict=True))
+    return " / ".join(options[label] for label in answer["prediction"].split(";") if label)
 
 
-def main(settings: Settings, results: Path, output: Path) -> None:
-    rows = answer_rows(Stored(Finished.load(results, settings.name)))
+def cells(question: Question, answer: AnswerRow, cited: CitationRow) -> list[object]:
+    """Those under `HEADER`."""
+    probabilities = probabilities_of(answer)
+    return [
+        question["id"],
+        question["group"],
+        question["question"],
+        chosen_texts(question, answer),
+        question["options"][question["labels"].index(question["answer"])] if question["answer"] else None,
+        None if answer["credit"] is None else {0.0: "no", 1.0: "yes"}.get(answer["credit"], "tied"),
+        None if probabilities is None else round(float(probabilities.max()), 3),
+        cited["evidence"],
+        cited["document"],
+        cited["section"],
+        {True: "true", False: "false", None: None}[cited["covered"]],
+    ]
+
+
+def main(settings: Settings, results: Path, output: Path, threads: int) -> None:
+    stored = Stored(Finished.load(results, settings.name))
+    cited = list(citations(Judge.of(stored.run, threads), stored.cases()))
+    write_rows(output.with_suffix(".parquet"), CITATIONS, cited)
+    rows = map(cells, stored.questions, stored.answers, cited)
     write_text(output, BYTE_ORDER_MARK + to_csv([HEADER, *rows]))
 
 

@@ -10,6 +10,7 @@ from anchorqa.answering.finished import Member
 from anchorqa.answering.stored import Stored
 from anchorqa.answering.voting import vote
 from anchorqa.contexts.schema import citation
+from anchorqa.evaluation.coverage import CitationRow
 from anchorqa.evaluation.result import MemberSummary, Summary
 from anchorqa.evaluation.schema import AnswerRow, probabilities_of
 from anchorqa.evaluation.scoring import chosen, credits, read_predictions
@@ -73,7 +74,9 @@ def _texts_read(stored: Stored, members: list[Member]) -> list[set[tuple[int, st
     return read
 
 
-def browser_data(stored: Stored, summary: Summary, twin: Twin | None = None) -> Shown:
+def browser_data(
+    stored: Stored, summary: Summary, citations: list[CitationRow], twin: Twin | None = None
+) -> Shown:
     texts = Texts()
     against_twin = twin.effects(stored.answers) if twin else None
     effects = linking_effects(stored)
@@ -87,6 +90,7 @@ def browser_data(stored: Stored, summary: Summary, twin: Twin | None = None) -> 
         _question(stored, row, answer, texts)
         | {"votes": votes[index], "linking": 0 if effects is None else int(np.sign(effects[index]))}
         | {"evidence": against_twin[index] if against_twin else 0}
+        | _cited(citations[index])
         for index, (row, answer) in enumerate(zip(stored.questions, stored.answers, strict=True))
     ]
     return {
@@ -99,6 +103,11 @@ def browser_data(stored: Stored, summary: Summary, twin: Twin | None = None) -> 
         "views": views,
         "texts": list(texts),
     }
+
+
+def _cited(row: CitationRow) -> Shown:
+    place = ", ".join(filter(None, [row["document"], row["section"]]))
+    return {"covered": row["covered"], "cited": row["evidence"] and [place, row["evidence"]]}
 
 
 def _combination(summary: Summary) -> str:

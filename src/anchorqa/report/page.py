@@ -5,9 +5,11 @@ from pathlib import Path
 
 import jinja2
 
+from anchorqa import paths
 from anchorqa.answering.finished import Finished, Member
 from anchorqa.answering.stored import Stored
 from anchorqa.comparisons.render import NAMES
+from anchorqa.evaluation.coverage import CITATIONS, coverage_notes
 from anchorqa.evaluation.summary import base_notes, fit_notes, left_out_notes, member_notes
 from anchorqa.evaluation.training_data import models_behind
 from anchorqa.report import charts, figures
@@ -18,6 +20,7 @@ from anchorqa.report.twin import Twin
 from anchorqa.runtime.files import write_text
 from anchorqa.runtime.provenance import provenance
 from anchorqa.runtime.stage import run
+from anchorqa.runtime.tables import read_rows
 from anchorqa.runtime.units import as_duration
 
 FORMAT_VERSION = 1
@@ -33,6 +36,7 @@ class Settings:
 def contents(finished: Finished, logs: Path, has_dev: bool = False, twin: Twin | None = None) -> Shown:
     stored = Stored(finished)
     summary = finished.summary
+    citations = list(read_rows(finished.path(paths.answers(finished.name, ".parquet")), CITATIONS))
     coverage = figures.link_coverage(stored)
     calibration = figures.calibration(stored.answers)
     line = next((it.files["line"] for it in finished.recipe.linkers() if "line" in it.files), None)
@@ -46,7 +50,11 @@ def contents(finished: Finished, logs: Path, has_dev: bool = False, twin: Twin |
             for member in finished.members
         ],
         "training_data": models_behind(summary),
-        "question_notes": [*base_notes(summary), *left_out_notes(summary)],
+        "question_notes": [
+            *base_notes(summary),
+            *left_out_notes(summary),
+            *coverage_notes(summary, citations, stored.answers),
+        ],
         "member_notes": [*fit_notes(summary), *member_notes(summary)],
         "accuracies": figures.accuracies(summary, [member.label for member in finished.members]),
         "agreement": figures.agreement(stored),
@@ -57,7 +65,7 @@ def contents(finished: Finished, logs: Path, has_dev: bool = False, twin: Twin |
         "points": entity_map(coverage["entities"], finished.path(line)) if coverage and line else [],
         "map_size": (WIDTH, HEIGHT),
         "costs": figures.stage_costs(finished, logs),
-        "data": browser_data(stored, summary, twin),
+        "data": browser_data(stored, summary, citations, twin),
         "record": {"format_version": FORMAT_VERSION, "provenance": provenance()},
     }
 

@@ -35,4 +35,7 @@ def split_sentences(paragraph: str) -> Iterator[str]:
 def short_sentences(paragraph: str) -> Iterator[str]:
     """Like `split_sentences`, but a run of text without any stop is cut between words."""
     for sentence in split_sentences(paragraph):
-        yield from textwrap.wrap(sentence, _PIECE) if len(sentence) > LONGEST_SENTENCE else [sentence]
+        if len(sentence) > LONGEST_SENTENCE:
+            yield from textwrap.wrap(sentence, _PIECE, expand_tabs=False, replace_whitespace=False)
+        else:
+            yield sentence

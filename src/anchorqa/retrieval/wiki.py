@@ -44,7 +44,7 @@ def _sections(article: Row, part: str) -> list[tuple[str, str]]:
     text = article["text"]
     if part == "abstracts":
         return [("", text[: article["abstract_end"]])]
-    headings = [{"start": 0, "text": ""}, *(article.get("headings") or [])]
+    headings: list[Row] = [{"start": 0, "text": ""}, *(article.get("headings") or [])]
     ends = [*(heading["start"] for heading in headings[1:]), len(text)]
     return [(it["text"], text[it["start"] : end]) for it, end in zip(headings, ends, strict=True)]
 
