@@ -31,7 +31,7 @@ rule answers:
     input:
         ensemble=[paths.ensemble(), paths.ensemble(suffix=".parquet")],
         read=lambda w: plan.ensembles.report_inputs(w.name, w.dev),
-        judge=lambda w: plan.ensembles.judge_model(),
+        judge=lambda w: plan.ensembles.judge_model(w.name, w.dev),
     output:
         csv=paths.answers(),
         citations=paths.answers(suffix=".parquet"),

@@ -119,17 +119,13 @@ class Outcome:
 
 
 @pytest.fixture(scope="session")
-def run_workflow(java_home, spacy_model, judge_model):
+def run_workflow(java_home, spacy_model):
     """Run Snakemake in `directory`, with `configfiles` and then the dict `config` over the defaults."""
 
     def run(directory, *arguments, config=None, configfiles=(), check=True):
         overlay = Path(directory) / "overlay.yaml"
         overlay.parent.mkdir(parents=True, exist_ok=True)
-        tools = {
-            "java_home": str(java_home),
-            "spacy_model": str(spacy_model),
-            "judge": {"model": str(judge_model)},
-        }
+        tools = {"java_home": str(java_home), "spacy_model": str(spacy_model)}
         overlay.write_text(yaml.safe_dump(tools | (config or {}), sort_keys=False))
         done = snakemake(directory, *arguments, "--configfile", *configfiles, overlay)
         assert done.returncode == 0 or not check, done.stdout

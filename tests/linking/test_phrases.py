@@ -84,3 +84,7 @@ def test_a_folder_without_a_model_is_refused(nlp, tmp_path):
 )
 def test_the_name_of_a_work_or_a_person_is_one_span(nlp, name):
     assert name in spans(nlp, f"When was {name} first heard of?")
+
+
+def test_a_name_takes_in_no_sentences_first_article_and_no_other_sentence(nlp):
+    assert not {"The Sun", "Mars. Venus"} & set(spans(nlp, "The Sun heats the planet Mars. Venus is hotter."))

@@ -48,3 +48,14 @@ def test_a_member_that_counts_twice_does_so_in_the_twin():
     members = [{"reader": "strong_checking", "count": 2}]
     plan = planned({"ensembles": {"mine": {"dataset": "sample", "members": members}}})
     assert members_of(plan, "mine_closed") == [("strong_closed", 2)]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_needed"), [("sample", True), ("sample_closed", False), ("stories_closed", True)]
+)
+def test_the_judge_is_fetched_only_where_there_is_text_to_cite(name, is_needed):
+    overlay = {
+        "ensembles": {"stories": {"dataset": "sample_passages", "members": [{"reader": "quick_reading"}]}}
+    }
+    assert bool(planned(overlay).ensembles.judge_model(name, "")) == is_needed
+    assert not planned(overlay | {"judge": None}).ensembles.judge_model(name, "")

@@ -107,3 +107,8 @@ def test_pieces_of_one_section_share_their_headings(best_last):
     pieces = [piece(text, POOLED) | {"quote_start": text.index(":") + 2} for text in texts]
     lines = prompt_of(prompted(best_last=best_last), asked(evidence=pieces)).splitlines()[:2]
     assert lines == ["Iron: It rusts. It is grey.", "Tin: It is soft."][:: -1 if best_last else 1]
+
+
+def test_the_items_of_a_list_do_not_run_together():
+    items = [piece(f"Soft metals: {name}") | {"quote_start": 13} for name in ("tin", "lead")]
+    assert prompt_of(prompted(), asked(evidence=items)).startswith("Soft metals: tin. lead.")

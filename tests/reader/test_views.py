@@ -139,3 +139,15 @@ def test_two_readers_of_one_model_share_its_weights_and_keep_their_own_scores(mo
     )
     assert long.runner.network is short.runner.network
     assert list(long.score([row])) != alone == list(short.score([row]))
+
+
+@pytest.mark.parametrize(
+    ("options", "scores"),
+    [
+        (["iron", "nickel", "All of the above", "None of the above"], [-3, -3.2, -0.2, -9]),
+        (["None", "Some", "All", "Most"], [-9, -5, -0.1, -3]),
+        (["One left", "Two left", "All of them died", "Six left"], [-9, -5, -0.1, -3]),
+    ],
+)
+def test_doubt_spares_a_plain_answer_and_ignores_none_of_these(options, scores):
+    assert np.argmax(with_doubt_of_all({"scores": scores}, options)["scores"]) == 2

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anchorqa.answering.judge import LONGEST_QUOTE, Case, Judge, sentences_of
+from anchorqa.answering.claims import LONGEST_QUOTE, Case, sentences_of
+from anchorqa.answering.judge import Judge
 from anchorqa.answering.readings import case_of
 from anchorqa.contexts.schema import quotation
 from anchorqa.evaluation.settings import Judging
@@ -65,6 +66,40 @@ def test_a_yes_or_no_need_not_stand_in_the_notes(cite):
     notes = "Ice is cold.", "A magnet attracts iron."
     assert cite("Does a magnet attract iron?", ["Yes", "No"], *notes) == notes[1]
     assert cite("Do whales lay eggs?", ["No", "Yes"], *notes) is None
+
+
+@pytest.mark.parametrize(
+    ("question", "note", "right", "wrong"),
+    [
+        ("What is an AA cell's voltage?", "The voltage of an AA cell is 1.5 V.", "1.5 V", "5.1 V"),
+        ("What is the charge of a nitride ion?", "The charge of a nitride ion is -3.", "-3", "3"),
+        ("How fast does light travel?", "Light travels at 300,000 km/s.", "300000 km/s", "300 km/s"),
+        ("Which language did Stroustrup create?", "Stroustrup created the language C++.", "C++", "C#"),
+        ("Does a magnet attract iron?", "A magnet attracts iron.", "Yes", "No"),
+        ("A magnet attracts copper.", "A magnet does not attract copper.", "False", "True"),
+        (
+            "Which metal does a magnet attract?",
+            "A magnet attracts iron, a metal of many uses.",
+            "iron",
+            "None of these",
+        ),
+        (
+            "What is the capital of France?",
+            {"text": "Lyon trip: The capital of France is Paris.", "quote_start": 11},
+            "Paris",
+            "Lyon",
+        ),
+    ],
+)
+def test_a_note_covers_the_answer_that_it_gives_and_not_a_like_one(cite, question, note, right, wrong):
+    assert cite(question, [right, wrong], note)
+    assert cite(question, [wrong, right], note) is None
+
+
+def test_which_is_not_needs_a_sentence_that_denies(cite):
+    notes = "A magnet attracts the metal iron.", "A magnet does not attract the metal copper."
+    assert cite("Which metal is not attracted by a magnet?", ["iron", "copper"], *notes) is None
+    assert cite("Which metal is not attracted by a magnet?", ["copper", "iron"], *notes) == notes[1]
 
 
 def test_only_text_that_was_read_for_a_sole_winner_is_judged():

@@ -80,7 +80,7 @@ sweeps:
 
 
 @pytest.fixture(scope="session")
-def own(anchorqa_command, java_home, sample_words, tmp_path_factory):
+def own(anchorqa_command, java_home, judge_model, sample_words, tmp_path_factory):
     """Runs on a folder of documents, and on a sheet with an awkward name and tomorrow's date."""
     from documents import write_docx, write_pdf
     from tiny_models import make_model
@@ -96,7 +96,7 @@ def own(anchorqa_command, java_home, sample_words, tmp_path_factory):
     (folder / "-quiz{v2}.csv").write_text(OWN_QUIZ)
     os.utime(folder / "-quiz{v2}.csv", (time.time() + 86400,) * 2)
     make_model(folder / "llama", "llama", sample_words)
-    (folder / "anchorqa.yaml").write_text(f"{OWN}java_home: {java_home}\n")
+    (folder / "anchorqa.yaml").write_text(f"{OWN}java_home: {java_home}\njudge: {{model: {judge_model}}}\n")
     done = anchorqa_command(folder, "run", "quiz", "results/ensemble/guess.json", "--cores", "1", "lengths")
     (folder / "terminal.txt").write_text(done.stderr + done.stdout)
     return folder
@@ -116,7 +116,7 @@ def sample_words():
 
 
 @pytest.fixture(scope="session")
-def mixed(run_workflow, sample_words, tmp_path_factory):
+def mixed(run_workflow, judge_model, sample_words, tmp_path_factory):
     """A finished run with every kind of evidence and of untrained member, on tiny random models."""
     from tiny_models import make_model, make_nli_model
 
@@ -125,7 +125,9 @@ def mixed(run_workflow, sample_words, tmp_path_factory):
     make_model(folder / "t5", "t5", sample_words)
     make_nli_model(folder / "nli", sample_words)
     (folder / "quiz.json").write_text(json.dumps(QUIZ))
-    (folder / "anchorqa.yaml").write_text(yaml.safe_dump(yaml.safe_load(MIXED)))
+    (folder / "anchorqa.yaml").write_text(
+        yaml.safe_dump(yaml.safe_load(MIXED) | {"judge": {"model": str(judge_model)}})
+    )
     targets = ["report/dev/mixed.html", "report/quiz.html", "tables/dev/small/ablation.md"]
     targets += [
         "ensemble/dev/views.json",

@@ -29,13 +29,13 @@ def command(*arguments):
 
 
 @pytest.fixture
-def answered(tmp_path, monkeypatch, java_home):
+def answered(tmp_path, monkeypatch, java_home, judge_model):
     """The table that one call from Python gives, and the address of its server."""
     monkeypatch.chdir(tmp_path)
     Path("my notes").mkdir()
     Path("my notes/metals.txt").write_text("A magnet attracts iron.\n\nA door is made of wood.")
     config = {"java_home": str(java_home), "readers": {"default_reading": {"evidence": "retrieved"}}}
-    Path("anchorqa.yaml").write_text(yaml.safe_dump(config))
+    Path("anchorqa.yaml").write_text(yaml.safe_dump(config | {"judge": {"model": str(judge_model)}}))
     with serving(reply) as server:
         yield anchorqa.answer(QUIZ, "my notes", server=server.url, model="m"), server.url
 
@@ -46,6 +46,7 @@ def test_a_data_frame_gets_cited_answers(answered):
         ["=What does a magnet attract?", "iron", "A magnet attracts iron.", "metals.txt"]
     ]
     assert answers["confidence"][0] > 0.5
+    assert answers["covered"].tolist() == [True]
 
 
 @pytest.mark.slow

@@ -12,9 +12,10 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
+from anchorqa.answering.claims import Case
 from anchorqa.answering.evidence import Gatherer
 from anchorqa.answering.finished import Finished
-from anchorqa.answering.judge import Case, Judge
+from anchorqa.answering.judge import Judge
 from anchorqa.answering.passages import OwnQuestions
 from anchorqa.answering.readings import Readings, case_of
 from anchorqa.answering.voting import Round, Scorers, scores_of, vote

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from anchorqa.answering.claims import Case
 from anchorqa.answering.finished import Finished, Member
-from anchorqa.answering.judge import Case
 from anchorqa.contexts.schema import Context, Piece
 from anchorqa.questions.schema import Question
 from anchorqa.reader.tokens.prompts import PromptEncoder

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from anchorqa import paths
+from anchorqa.answering.claims import Case
 from anchorqa.answering.finished import Finished, Member
-from anchorqa.answering.judge import Case
 from anchorqa.answering.readings import Reading, Readings, case_of
 from anchorqa.contexts.schema import CONTEXTS, Context
 from anchorqa.evaluation.schema import ANSWERS

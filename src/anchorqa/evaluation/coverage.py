@@ -10,7 +10,7 @@ from anchorqa.runtime.tables import declare_rows
 
 class CitationRow(TypedDict):
     id: str
-    covered: bool | None  # None where the config has no judge
+    covered: bool | None  # None where text was read, and the config has no judge
     # These are None unless the question is covered.
     evidence: str | None
     document: str | None
@@ -31,5 +31,5 @@ def coverage_notes(
         return f"{len(rows):,}" + (f" (accuracy {sum(earned) / len(earned):.1%})" if earned else "")
 
     sides = {row["covered"] for row in citations}
-    if True in sides or (False in sides and summary.corpora):
+    if None not in sides and (True in sides or summary.corpora):
         yield f"Questions that the evidence covers: {side(True)}. Not covered: {side(False)}."

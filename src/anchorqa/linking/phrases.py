@@ -110,11 +110,14 @@ def _phrase_spans(doc: "Doc") -> Iterator[tuple[int, int]]:
 def _name_spans(doc: "Doc") -> Iterator[tuple[int, int]]:
     """Runs of capitalised words. A title, such as "Gone with the Wind", need not be a noun phrase."""
     for first in filter(_is_capitalised, doc):
+        # Any word is capitalised at a sentence's start, and "The Sun" is no newspaper there.
+        shortest = 3 if first.is_sent_start and first.is_stop else 2
         for last in doc[first.i + 1 : first.i + MAX_NAME_TOKENS]:
-            if _is_capitalised(last) or last.is_digit:
-                yield first.i, last.i
-            elif last.lower_ not in _JOINERS.split():
+            may_close = _is_capitalised(last) or last.is_digit
+            if last.is_sent_start or not (may_close or last.lower_ in _JOINERS.split()):
                 break
+            if may_close and last.i - first.i + 1 >= shortest:
+                yield first.i, last.i
 
 
 def _is_capitalised(token: "Token") -> bool:

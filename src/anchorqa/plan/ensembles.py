@@ -1,5 +1,6 @@
 """The inputs and settings of the rules that score an ensemble and show it."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,11 @@ from anchorqa.plan.models import checked_model
 from anchorqa.plan.readers import Readers
 from anchorqa.plan.retrieval import BM25
 from anchorqa.plan.sources import JAVA
+from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.kind import Values, as_json
 from anchorqa.runtime.settings import SourceFile
+
+QUICKLY_READ = 1e6  # bytes of a file of questions
 
 
 class Ensembles:
@@ -97,8 +101,30 @@ class Ensembles:
         predictions = self._predictions(voters, dataset, self.split(dataset, dev))
         return sorted({*self.recipe(name, dev).files(), *predictions, *checkpoints})
 
-    def judge_model(self) -> list[str]:
-        return [checked_model(JudgeStep.of(self.config.judge).model)] if self.config.judge else []
+    def judge_model(self, name: str, dev: str) -> list[str]:
+        """It is not fetched for a run that can have nothing to cite."""
+        evidence = [
+            self.contexts.entry(reader.evidence)
+            for reader in readers_of(self.voters(name))
+            if reader.reads != "questions"
+        ]
+        has_text = any(it.k or it.linker or it.sources for it in evidence) or self._may_have_passages(
+            name, dev
+        )
+        return (
+            [checked_model(JudgeStep.of(self.config.judge).model)] if self.config.judge and has_text else []
+        )
+
+    def _may_have_passages(self, name: str, dev: str) -> bool:
+        dataset = self.config.datasets[self.dataset(name)]
+        source = dataset.splits[self.split(self.dataset(name), dev)]
+        if not (file := self.sources.path(source)).is_file() or file.stat().st_size > QUICKLY_READ:
+            return True
+        from anchorqa.questions.read import read_questions  # most runs need not wait for the import
+
+        with suppress(UserError):  # its job will say why
+            return any(row["passage"] for row in read_questions(file, source.member, dataset.columns))
+        return False
 
     def report_settings(self, name: str, dev: str) -> str:
         has_dev = bool(self.config.datasets[self.dataset(name)].dev)

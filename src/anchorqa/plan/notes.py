@@ -17,6 +17,7 @@ from anchorqa.runtime.errors import DamagedError
 from anchorqa.runtime.files import read_json, write_text
 
 FOLDER = ".runs"
+JUDGE = "judge"  # the one entry that has no name
 FORMAT_VERSION = 2
 # The config's section for each kind of run, by the name of a table's file.
 TABLES = {"sweep": "sweeps", "ablation": "ablations", "table1": "experiments", "table3": "experiments"}
@@ -48,6 +49,8 @@ def read_note(results: Path, output: Path) -> Note | None:
 
 
 def entry_digest(config: Config, key: str) -> str | None:
+    if key == JUDGE:
+        return digest(config.judge.model_dump_json() if config.judge else "")
     section, _, name = key.partition(".")
     entry = getattr(config, section).get(name)
     return entry and digest(json.dumps(_essentials(entry.model_dump(mode="json")), sort_keys=True))
@@ -106,7 +109,7 @@ def _used(config: Config, key: str, files: Iterable[str]) -> list[str]:
             is_needed = other_section not in _FOLDERS or (_FOLDERS[other_section], other) in folders
             if is_needed and f"{other_section}.{other}" not in used:
                 used.append(f"{other_section}.{other}")
-    return used
+    return [*used, JUDGE] if key.startswith("ensembles.") else used
 
 
 def _essentials(value: Any) -> Any:

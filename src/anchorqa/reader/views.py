@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from anchorqa.reader.predictions import Prediction
-from anchorqa.reader.tokens.listing import means_all
+from anchorqa.reader.tokens.listing import means_all, speaks_of_all
 from anchorqa.reader.tokens.settings import Prompt
 
 LEAST_DOUBT = 1.0  # that is taken from the score of "All of these"
@@ -33,6 +33,7 @@ def with_doubt_of_all(prediction: Prediction, options: Sequence[str]) -> Predict
     """
     scores = np.array(prediction["scores"])
     is_all = np.array(list(map(means_all, options)))
-    if not is_all.all() and not prediction.get("unanswered") and not prediction.get("is_bare"):
-        prediction["scores"] = (scores - is_all * (LEAST_DOUBT + np.ptp(scores[~is_all]))).tolist()
+    plain = scores[[not speaks_of_all(option) for option in options]]
+    if len(plain) and not prediction.get("unanswered") and not prediction.get("is_bare"):
+        prediction["scores"] = (scores - is_all * (LEAST_DOUBT + np.ptp(plain))).tolist()
     return prediction

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from anchorqa.answering.claims import Case
 from anchorqa.answering.finished import Finished
-from anchorqa.answering.judge import Case, Judge
+from anchorqa.answering.judge import Judge
 from anchorqa.answering.stored import Stored
 from anchorqa.contexts.schema import document_of, quotation
 from anchorqa.evaluation.coverage import CITATIONS, CitationRow
@@ -41,7 +42,7 @@ def citations(judge: Judge | None, cases: Sequence[Case]) -> Iterator[CitationRo
     for case, piece in zip(cases, judge.cite(cases) if judge else [None] * len(cases), strict=True):
         yield {
             "id": case.question["id"],
-            "covered": bool(piece) if judge else None,
+            "covered": bool(piece) if judge or not case.pieces else None,
             "evidence": quotation(piece) if piece else None,
             "document": document_of(piece) or piece["source"] if piece else None,
             "section": piece.get("section") if piece else None,

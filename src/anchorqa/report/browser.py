@@ -25,7 +25,7 @@ CUT_PIECES = 2
 CUT_CHARACTERS = 200
 _TEMPERED = "divides each member's scores by its temperature, and adds them up by these weights."
 _COMBINATIONS = {
-    "none": "takes the mean of the members' scores by these weights.",
+    "none": "takes the mean of the members' scores, each over its temperature, by these weights.",
     "standardised": "puts the members' scores on one scale, and takes their mean by these weights.",
 }
 

@@ -25,6 +25,12 @@ _OF_ALL = re.compile(
     r"| (?:is|are) (?:correct|true|right))?\.?",
     re.IGNORECASE,
 )
+_ONLY_OF_ALL = re.compile(
+    r"(?:all|none|both|neither) (?=\w)(?:of ?)?(?:them|these|those|the)?"
+    r"(?: ?(?:above|other|answers?|choices?|options?|statements?))*"
+    r"(?: ?(?:is|are) (?:correct|true|right))?\.?",
+    re.IGNORECASE,
+)
 
 
 def listings(prompt: Prompt, options: Sequence[str]) -> list[list[int]]:
@@ -43,9 +49,14 @@ def listings(prompt: Prompt, options: Sequence[str]) -> list[list[int]]:
     return [free[shift:] + free[:shift] + last for shift in shifts]
 
 
+def speaks_of_all(option: str) -> bool:
+    """Whether an option is about all the others, as "None of these" is, and "All of them died" is not."""
+    return bool(_ONLY_OF_ALL.fullmatch(option))
+
+
 def means_all(option: str) -> bool:
-    """Whether an option says that all the others are true, as "All of the above" does."""
-    return bool(_OF_ALL.fullmatch(option)) and option.lower().startswith(("all", "both", "each", "any"))
+    """Whether an option says that all the others are true."""
+    return speaks_of_all(option) and option.lower().startswith(("all", "both"))
 
 
 def _names_others(option: str, count: int) -> bool:

@@ -46,9 +46,10 @@ def render(prompt: Prompt, context: str, question: str, options: Sequence[str]) 
 
 
 def _as_sentence(piece: ReadPiece) -> str:
-    """What is read of a piece. A pooled fact without a full stop gets one, or it would run into the next."""
+    """What is read of a piece. A fact or a list item gets a full stop, or it would run into the next."""
     text = piece["text"][: piece["kept"]]
-    return f"{text}." if piece["kind"] == POOLED and text[-1].isalnum() else text
+    may_run_on = piece["kind"] == POOLED or (piece.get("quote_start") and not piece.get("is_part"))
+    return f"{text}." if may_run_on and text[-1].isalnum() else text
 
 
 def _as_text(pieces: list[ReadPiece], best_last: bool) -> str:
