@@ -14,8 +14,8 @@ def merge(layers: Sequence[Layer]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     written: set[str] = set()  # the data sets of `anchorqa answer`
     for layer in layers:
-        # A section with all its entries commented out is null to YAML.
-        is_map = {key for key, section in merged.items() if isinstance(section, Mapping)}
+        # A section with all its entries commented out is null to YAML. A null judge is meant.
+        is_map = {key for key, section in merged.items() if isinstance(section, Mapping)} - {"judge"}
         given = {key: value for key, value in layer.content.items() if value is not None or key not in is_map}
         if datasets := map_at(given, "datasets"):
             merged["datasets"] = {
