@@ -238,11 +238,16 @@ ensembles:
       - {reader: pooled_linked, skip_first_stage: true}  # a CPU can afford too little of RACE to gain from it
       - {reader: strong_closed}
       - {reader: strong_checking}
+      - {reader: bm25, evidence: default_articles}
     logit: {}               # fits the members' weights on dev; null sums them by each one's `weight`
     collapsed: exclude      # or include: what becomes of a member that stayed at chance
   arc_easy:  # on its dev set, pooled training does worse
     dataset: arc_easy
-    members: [{reader: linked, skip_first_stage: true}, {reader: strong_closed}, {reader: strong_checking}]
+    members:
+      - {reader: linked, skip_first_stage: true}
+      - {reader: strong_closed}
+      - {reader: strong_checking}
+      - {reader: bm25, evidence: default_articles}
     logit: {}
   openbookqa: {dataset: openbookqa, members: *members, logit: {}}
   # The same with small models alone.

@@ -49,8 +49,15 @@ evidence:
   trivia_unlinked: &trivia {k: 2, pool: {max_length: 96, by_words: true}}
   trivia_linked: {<<: *trivia, linker: default, linked_articles: large_passages, max_abstracts: 0}
 
-# Both readers of evidence have as many tokens.
 ensembles:
+  # The default ensembles without their trained member.
+  arc_challenge_untrained:
+    dataset: arc_challenge
+    members: &untrained [{reader: strong_closed}, {reader: strong_checking}, {reader: bm25, evidence: default_articles}]
+    logit: {}
+  arc_easy_untrained: {dataset: arc_easy, members: *untrained, logit: {}}
+  openbookqa_untrained: {dataset: openbookqa, members: *untrained, logit: {}}
+  # The readers of evidence in these two have as many tokens.
   trivia:
     dataset: trivia
     members: [{reader: strong_closed}, {reader: strong_checking, evidence: trivia_linked}, {reader: bm25}]
