@@ -1,6 +1,6 @@
 """The temperatures that make the default readers' confidence true where there is no dev set to fit on.
 
-benchmarks/confidence.py fits them, and docs/documents.md names the questions.
+benchmarks/confidence.py fits them, and docs/results.md names the questions.
 """
 
 from anchorqa.evaluation.members import Member, origin_of
@@ -8,8 +8,8 @@ from anchorqa.reader.tokens.settings import Format
 
 # By the model on the Hub, and by the prompt's `score` and `normalise`.
 FITTED = {
-    ("HuggingFaceTB/SmolLM3-3B", "letter", "none"): 1.0,
-    ("HuggingFaceTB/SmolLM2-360M", "likelihood", "tokens"): 1.0,
+    ("HuggingFaceTB/SmolLM3-3B", "letter", "none"): 2.25,
+    ("HuggingFaceTB/SmolLM2-360M", "likelihood", "tokens"): 2.39,
 }
 
 
