@@ -347,3 +347,10 @@ def test_a_pdf_is_cited_by_page_and_a_broken_word_is_mended(tmp_path):
         ("Ice floats.", "page 3"),
     ]
     assert counts[BLANK_PAGES] == 1
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_rtf_is_read_whatever_ends_its_lines(tmp_path, end):
+    file = tmp_path / "note.rtf"
+    file.write_bytes(end.join([r"{\rtf1\ansi", r"Iron rusts.\par", r"Tin is soft.\par", "}"]).encode())
+    assert quotes(file) == ["Iron rusts.", "Tin is soft."]

@@ -56,7 +56,9 @@ class Pandoc:
             return self._html_tree(
                 _text(content, str(declared) if is_legacy else encoding_of(content), faults)
             )
-        return self._read(content if form == "rtf" else shown_package(content), form)
+        if form == "rtf":  # pandoc drops a lone CR, and so would join a command to the next word
+            return self._read(re.sub(rb"\r(?!\n)", b"\n", content), form)
+        return self._read(shown_package(content), form)
 
     def _html_tree(self, markup: str) -> Node:
         return self._read(shown_html(markup).encode(), "html")
