@@ -92,7 +92,7 @@ def own(anchorqa_command, java_home, judge_model, sample_words, tmp_path_factory
     (notes / "ice.html").write_text("<script>ice('stone')</script><h2>Freezing</h2><p>Ice is frozen water.")
     write_pdf(notes / "plants.pdf", ["A title page."], ["Plants need sunlight to grow."])
     write_pdf(notes / "scan.pdf", [])
-    write_docx(notes / "body.docx", "Organs", "The heart pumps blood", "Lungs fill with gas")
+    write_docx(notes / "body.docx", "Organs", "The heart pumps blood twice a second", "Lungs fill with gas")
     (folder / "-quiz{v2}.csv").write_text(OWN_QUIZ)
     os.utime(folder / "-quiz{v2}.csv", (time.time() + 86400,) * 2)
     make_model(folder / "llama", "llama", sample_words)

@@ -72,7 +72,7 @@ def test_ask_and_explain_cite_the_document_and_the_section(own, anchorqa_command
     (piece,) = json.loads(asked.stdout)["evidence"]
     assert (piece["document"], piece["section"]) == ("body.docx", "Organs")
     found = json.loads(asked.stdout)
-    assert found["covered"] and found["citation"]["text"] == "The heart pumps blood"
+    assert found["covered"] and found["citation"]["text"] == "The heart pumps blood twice a second"
     assert "plants.pdf, page 2" in command("explain", "quiz", "3", "--results", own / "results")
 
 
