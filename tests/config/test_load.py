@@ -144,9 +144,11 @@ def test_the_local_benchmark_config_sets_sources_only():
     }
     sources |= {
         "evidence": {"default_articles": {"extra_corpora"}, "trivia_linked": True, "trivia_unlinked": True},
-        "ensembles": {name for name in real.ensembles if name.startswith("trivia")},
+        "ensembles": {name for name in real.ensembles if name.startswith("trivia") or "_untrained" in name},
     }
     assert real.model_dump(exclude=sources) == default.model_dump(exclude=sources)
+    for name in ("arc_challenge", "arc_easy", "openbookqa"):
+        assert real.ensembles[f"{name}_untrained"].members == default.ensembles[name].members[1:]
 
 
 @pytest.mark.parametrize("kind", ["nli", "prompted"])
