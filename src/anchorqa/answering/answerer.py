@@ -92,6 +92,8 @@ class Answerer:
             answerer._scorers.scorer(member.step)
             if member.step.may_warm_up:
                 trial.predictions(member.step)
+        if answerer._judge and answerer.run.recipe.evidence:
+            answerer._judge.warm_up()
         return answerer
 
     def answer(

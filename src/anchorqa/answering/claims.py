@@ -62,25 +62,25 @@ def _candidates(case: Case, option: int) -> list[Candidate]:
     claim = f"{question} {case.question['options'][option]}"
     # Notes on iron may seem to answer a question on copper, but for that word, which they lack.
     known = _share(_terms(question), " ".join(piece["text"] for piece in case.pieces))
+    words = _own_words(case.question)
     candidates = {
         sentence["text"]: Candidate(claim, sentence, named + known)
         for piece in case.pieces
         for sentence in sentences_of(piece)
-        if (named := _naming(case, option, sentence))
+        if (named := _naming(case, option, sentence, words))
     }
     nearest = sorted(candidates, key=lambda text: -len(stems(text) & stems(claim)))
     return [candidates[text] for text in nearest[:JUDGED]]
 
 
-def _naming(case: Case, option: int, sentence: Piece) -> float:
-    """The share of the option's own words that the sentence holds. It is 0 if that speaks for another."""
+def _naming(case: Case, option: int, sentence: Piece, words: list[frozenset[str]]) -> float:
+    """The share of the option's own `words` that the sentence holds. It is 0 if that speaks for another."""
     row = case.question
     denies = bool(_NEGATION.search(sentence["text"]))
     if (verdict := _VERDICTS.get(row["options"][option].lower().strip(". "))) is not None:
         return float(verdict == (denies == bool(_NEGATION.search(row["question"]))))
     if _ASKS_WHICH_NOT.search(row["question"][-MAX_QUESTION:]) and not denies:
         return 0
-    words = _own_words(row)
     named = [_share(own, sentence["text"]) for own in words]
     quoted = [_share(own, quotation(sentence)) for own in words]
     has_rival = max(named) > 2 * named[option] or (max(quoted) == 1 and not quoted[option])

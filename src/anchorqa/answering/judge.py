@@ -32,6 +32,9 @@ class Judge:
             return None
         return cls(run.place_of(step.model), step.threshold, threads)
 
+    def warm_up(self) -> None:
+        self._scorer.score(["What is water?"], ["Water is melted ice."])
+
     def cite(self, cases: Sequence[Case]) -> list[Piece | None]:
         """For each case, a piece whose quotation is one sentence, or None if the case is not covered."""
         by_case = list(map(claims_of, cases))

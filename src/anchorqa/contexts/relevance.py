@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,14 +41,16 @@ def _stemmed(words: Iterable[str]) -> frozenset[str]:
     return frozenset(map(PorterStemmer().stem, words))
 
 
+def weight_by_rarity(texts: Sequence[str]) -> Callable[[frozenset[str]], float]:
+    """A function that weighs a set of these texts' stems. A stem counts less the more of them have it."""
+    frequency = Counter(stem for text in texts for stem in stems(text))
+    return lambda shared: math.fsum(math.log(1 + len(texts) / frequency[stem]) for stem in shared)
+
+
 def by_shared_words(texts: Sequence[str], row: Question) -> list[str]:
     """First come the texts that share most with the question and one option. Rare stems count most."""
-    frequency = Counter(stem for text in texts for stem in stems(text))
+    weight = weight_by_rarity(texts)
     claims = [stems(row["question"]) | stems(option) for option in row["options"]]
-
-    def weight(shared: frozenset[str]) -> float:
-        return math.fsum(math.log(1 + len(texts) / frequency[stem]) for stem in shared)
-
     return sorted(texts, key=lambda text: -max(weight(stems(text) & claim) for claim in claims))
 
 
@@ -64,13 +66,7 @@ def excerpts(
         title: [sentence for paragraph in text.split("\n") for sentence in split_sentences(paragraph)]
         for title, text in abstracts.items()
     }
-    total = sum(map(len, split.values()))
-    frequency = Counter(
-        stem for sentences in split.values() for sentence in sentences for stem in stems(sentence)
-    )
-
-    def weight(shared: frozenset[str]) -> float:
-        return math.fsum(math.log(1 + total / frequency[stem]) for stem in shared)
+    weight = weight_by_rarity([sentence for sentences in split.values() for sentence in sentences])
 
     def score(sentence: str) -> float:
         asked = weight(stems(sentence) & stems(question))

@@ -1,12 +1,10 @@
 """Divides a text that is too long for a reader into parts, and ranks them for a question."""
 
-import math
 import textwrap
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from anchorqa.contexts.relevance import stems
+from anchorqa.contexts.relevance import stems, weight_by_rarity
 from anchorqa.contexts.schema import Piece, quotation
 from anchorqa.questions.schema import Question
 from anchorqa.retrieval import passages
@@ -36,9 +34,5 @@ def _split(text: str) -> list[str]:
 def best_first(parts: Sequence[Piece], row: Question) -> list[Piece]:
     """By the word stems that a part shares with the question and its options. Rare stems count most."""
     asked = stems(row["question"]).union(*map(stems, row["options"]))
-    frequency = Counter(stem for part in parts for stem in stems(part["text"]) & asked)
-
-    def score(part: Piece) -> float:
-        return math.fsum(math.log(1 + len(parts) / frequency[stem]) for stem in stems(part["text"]) & asked)
-
-    return sorted(parts, key=score, reverse=True)
+    weight = weight_by_rarity([part["text"] for part in parts])
+    return sorted(parts, key=lambda part: weight(stems(part["text"]) & asked), reverse=True)
