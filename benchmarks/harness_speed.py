@@ -85,8 +85,8 @@ def race(scorer: ModelScorer, harness: HFLM, rows: list[dict], sizes: list[int],
     by_length = sorted(rows, key=lambda row: len(requests_for(scorer, [row])[0].args[0]))
     trial = requests_for(scorer, by_length[len(rows) // 2 :][:16])
     ask_harness(harness, trial[:8], 8)
-    trials = {size: round(timed(ask_harness, harness, trial, size)[1], 1) for size in sizes}
-    size = min(trials, key=trials.get)
+    trials = {size: round(timed(ask_harness, harness, trial, size)[1], 1) for size in sizes if len(sizes) > 1}
+    size = min(trials, key=trials.get, default=sizes[0])
     our_seconds = their_seconds = agreed = 0
     for part in np.array_split(np.array(by_length, dtype=object), ROUNDS):
         ours, seconds = timed(scorer.score, list(part))
@@ -125,9 +125,11 @@ def main() -> None:
         return
     dtype = torch.bfloat16 if args.precision == "bf16" else torch.float32
     harness = HFLM(str(args.model), device="cpu", dtype=dtype)
+    print(f"The harness's weights take {harness.model.get_memory_footprint() / 1e9:.1f} GB")
     peak = peak_flops(dtype)
     closed = [row | {"evidence": [[] for _ in row["options"]]} for row in rows]
-    for name, questions in {"Closed-book": closed, "With evidence": rows}.items():
+    prompts = {"Closed-book": closed} | ({"With evidence": rows} if rows != closed else {})
+    for name, questions in prompts.items():
         print(f"{name}: {race(scorer, harness, questions, args.batch_sizes, peak)}", flush=True)
 
 
