@@ -3,6 +3,8 @@
 python benchmarks/contamination.py DATA/arc/ARC-V1-Feb2018-2/ARC-Challenge FOLDER
 
 A model that remembers a split does better on it than on the others, and worse when its words change.
+The ensemble arc_challenge has this reader's accuracy on dev and test, and this adds a sample of train.
+
 reworded.jsonl has model-written rewordings of 100 random test questions, without their keys. Like ARC's
 questions (Clark et al. 2018), they are under CC BY-SA 4.0.
 """
@@ -40,43 +42,41 @@ def reworded(original: dict, wording: dict) -> dict:
 
 
 def question_sets(arc: Path) -> dict[str, list[dict]]:
-    train, dev, test = (
-        read_lines(arc / f"ARC-Challenge-{split}.jsonl") for split in ("Train", "Dev", "Test")
-    )
-    by_id = {row["id"]: row for row in test}
+    test = {row["id"]: row for row in read_lines(arc / "ARC-Challenge-Test.jsonl")}
+    wordings = read_lines(REWORDED)
     return {
-        "from_train": random.Random(0).sample(train, FROM_TRAIN),
-        "from_dev": dev,
-        "from_test": test,
-        "reworded": [reworded(by_id[wording["id"]], wording) for wording in read_lines(REWORDED)],
+        "train": random.Random(0).sample(read_lines(arc / "ARC-Challenge-Train.jsonl"), FROM_TRAIN),
+        "original": [test[wording["id"]] for wording in wordings],
+        "reworded": [reworded(test[wording["id"]], wording) for wording in wordings],
     }
 
 
 def credits_of(sets: dict[str, list[dict]], folder: Path) -> dict[str, pd.Series]:
+    """Each set's credits, by the questions' ids. The sets share one file, so the model is loaded once."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name, rows in sets.items():
-        (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    rows = [row | {"id": f"{name}:{row['id']}"} for name, own in sets.items() for row in own]
+    (folder / "questions.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     config = {
-        "datasets": {name: {"test": f"{name}.jsonl"} for name in sets},
-        "ensembles": {name: {"dataset": name, "members": [{"reader": "strong_closed"}]} for name in sets},
+        "datasets": {"check": {"test": "questions.jsonl"}},
+        "ensembles": {"check": {"dataset": "check", "members": [{"reader": "strong_closed"}]}},
     }
     (folder / "anchorqa.yaml").write_text(yaml.safe_dump(config))
-    tables = {name: f"results/ensemble/{name}.parquet" for name in sets}
-    subprocess.run(["anchorqa", "run", *tables.values()], cwd=folder, check=True)
-    return {name: pd.read_parquet(folder / table).set_index("id")["credit"] for name, table in tables.items()}
+    subprocess.run(["anchorqa", "run", "results/ensemble/check.parquet"], cwd=folder, check=True)
+    answers = pd.read_parquet(folder / "results/ensemble/check.parquet")
+    answers[["set", "id"]] = answers["id"].str.split(":", n=1, expand=True)
+    return {name: own.set_index("id")["credit"] for name, own in answers.groupby("set")}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("arc", type=Path, help="the folder with ARC-Challenge's three splits")
+    parser.add_argument("arc", type=Path, help="the folder with ARC-Challenge's splits")
     parser.add_argument("folder", type=Path)
     args = parser.parse_args()
     credits = credits_of(question_sets(args.arc), args.folder)
-    credits["before rewording"] = credits["from_test"][credits["reworded"].index]
     for name, credit in credits.items():
         mean, low, high = accuracy_interval(credit.to_numpy(), credit.index)
         print(f"{name}, {len(credit)} questions: {mean:.1%} ({low:.1%} to {high:.1%})")
-    change = credits["reworded"] - credits["before rewording"]
+    change = credits["reworded"] - credits["original"]
     mean, low, high = paired_interval(change, change.index)
     print(f"Rewording changes the accuracy by {mean:+.1%} ({low:+.1%} to {high:+.1%})")
 

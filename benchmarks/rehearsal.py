@@ -1,6 +1,6 @@
-"""Runs arc_challenge_quick from an empty folder, against a mirror on loopback that mirror.py wrote.
+"""Runs a default ensemble from an empty folder, against a mirror on loopback that mirror.py wrote.
 
-It stops the run once, finishes it, and prints each stage's time, memory and disk beside its Slurm request.
+It prints each stage's time, memory and disk beside its Slurm request.
 """
 
 import argparse
@@ -22,8 +22,7 @@ from usage import Usage, disk_mb
 
 from anchorqa.installation import home
 
-TARGET = "results/ensemble/arc_challenge_quick.json"
-SNAKEMAKE = [sys.executable, "-m", "snakemake", TARGET, "--snakefile", str(home() / "Snakefile")]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(home() / "Snakefile")]
 OVERLAY = ["--configfile", "mirrored.yaml"]
 
 
@@ -50,9 +49,9 @@ def mirrored_config(mirror: Path, address: str) -> str:
     return re.sub(source, moved, (home() / "config.yaml").read_text())
 
 
-def run(folder: Path, cores: int, usage: Usage, seconds: float | None = None) -> bool:
+def run(target: str, folder: Path, cores: int, usage: Usage, seconds: float | None = None) -> bool:
     """Whether it finished within `seconds`. If not, it gets the signal of Ctrl-C."""
-    command = [*SNAKEMAKE, "--cores", str(cores), *OVERLAY]
+    command = [*SNAKEMAKE, target, "--cores", str(cores), *OVERLAY]
     with (
         (folder / "snakemake.log").open("a") as log,
         subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, process_group=0) as process,
@@ -69,7 +68,7 @@ def run(folder: Path, cores: int, usage: Usage, seconds: float | None = None) ->
     return True
 
 
-def jobs_by_rule(folder: Path, cores: int, usage: Usage) -> dict[str, list[Job]]:
+def jobs_by_rule(target: str, folder: Path, cores: int, usage: Usage) -> dict[str, list[Job]]:
     """What each job took, and what the Slurm profile asks for it on at most that many cores."""
     dry = [
         "--dry-run",
@@ -80,7 +79,7 @@ def jobs_by_rule(folder: Path, cores: int, usage: Usage) -> dict[str, list[Job]]
         str(home() / "profiles/slurm"),
     ]
     plan = subprocess.run(
-        [*SNAKEMAKE, *dry, *OVERLAY], cwd=folder, capture_output=True, text=True, check=True
+        [*SNAKEMAKE, target, *dry, *OVERLAY], cwd=folder, capture_output=True, text=True, check=True
     )
     jobs = defaultdict(list)
     for rule, text in re.findall(r"^(?:local)?rule (\w+):\n((?: +.*\n)+)", plan.stdout + plan.stderr, re.M):
@@ -115,8 +114,10 @@ def main() -> None:
     parser.add_argument("mirror", type=Path)
     parser.add_argument("folder", type=Path, help="to run in; it must not exist yet")
     parser.add_argument("--cores", type=int, default=2)
-    parser.add_argument("--stop-after", type=float, default=40, metavar="MINUTES")
+    parser.add_argument("--ensemble", default="arc_challenge")
+    parser.add_argument("--stop-after", type=float, metavar="MINUTES", help="press Ctrl-C once, and go on")
     args = parser.parse_args()
+    target = f"results/ensemble/{args.ensemble}.json"
     args.folder.mkdir(parents=True)
     usage = Usage(args.folder)
     # A shell's background job ignores Ctrl-C, and Snakemake would inherit that.
@@ -127,14 +128,13 @@ def main() -> None:
         config = mirrored_config(args.mirror, f"http://127.0.0.1:{server.server_port}")
         (args.folder / "mirrored.yaml").write_text(config)
         started = time.monotonic()
-        if run(args.folder, args.cores, usage, args.stop_after * 60):
-            print("The run ended before it was to be stopped.")
-        else:
-            run(args.folder, args.cores, usage)
+        if not run(target, args.folder, args.cores, usage, args.stop_after and args.stop_after * 60):
+            print("The run was stopped once, and started again.")
+            run(target, args.folder, args.cores, usage)
     print(f"{(time.monotonic() - started) / 60:.0f} minutes on {args.cores} cores")
     print(f"Memory, all jobs and Snakemake together: {usage.peak_total_mb:,} MB at most")
     print(f"Disk: {usage.peak_disk_mb:,} MB at most, and {disk_mb(args.folder):,} MB at the end")
-    print_table(jobs_by_rule(args.folder, args.cores, usage))
+    print_table(jobs_by_rule(target, args.folder, args.cores, usage))
 
 
 if __name__ == "__main__":
