@@ -155,7 +155,7 @@ reader_defaults:
   weight_decay: 0.01                          # AdamW's, on matrices
   clip: 1.0                                   # the largest gradient norm
   keep: last                                  # or best: the epoch with the best dev accuracy
-  precision: auto                             # bf16 where the hardware has it; or bf16, or fp32
+  precision: auto                             # bf16 where the hardware has it; or bf16, fp32 or int8
   highlight: false                            # GPT's highlighting strategy
   lm_weight: 0                                # of GPT's language-model loss
   seed: 0                                     # of the second stage

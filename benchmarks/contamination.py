@@ -78,7 +78,7 @@ def main() -> None:
         print(f"{name}, {len(credit)} questions: {mean:.1%} ({low:.1%} to {high:.1%})")
     change = credits["reworded"] - credits["original"]
     mean, low, high = paired_interval(change, change.index)
-    print(f"Rewording changes the accuracy by {mean:+.1%} ({low:+.1%} to {high:+.1%})")
+    print(f"Rewording and moving the options adds {mean:+.1%} ({low:+.1%} to {high:+.1%})")
 
 
 if __name__ == "__main__":
