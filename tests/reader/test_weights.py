@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import psutil
 import pytest
 import torch
 import transformers
@@ -186,6 +187,16 @@ def test_int8_scores_are_near_those_of_fp32(tmp_path):
 def test_int8_is_refused_for_a_model_that_it_was_not_tested_on(model):
     with pytest.raises(UserError, match="Set 'precision: auto' for this 't5' model"):
         load(model("t5"), "int8")
+
+
+def test_scoring_returns_the_memory_that_earlier_passes_freed(model, monkeypatch):
+    runner = load(model("llama"))
+    scores(runner)
+    torch.ones(50_000_000)  # 200 MB, freed at once
+    before = psutil.Process().memory_info().rss
+    monkeypatch.setattr("anchorqa.reader.local.runner.RETURN_MEMORY_AFTER", 0)
+    scores(runner)
+    assert psutil.Process().memory_info().rss < before - 150_000_000
 
 
 def test_the_memory_of_a_job_follows_from_the_config_and_the_size_of_the_weights():

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
@@ -23,12 +24,13 @@ from anchorqa.reader.local.packing import packed_length
 from anchorqa.reader.tokens.sequences import Example, common_length
 from anchorqa.reader.tokens.settings import Format
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.hardware import TOKENS
+from anchorqa.runtime.hardware import TOKENS, return_freed_memory
 from anchorqa.runtime.kind import built_in
 from anchorqa.runtime.settings import Hardware
 
 log = logging.getLogger(__name__)
 
+RETURN_MEMORY_AFTER = 15  # seconds, and not after every pass, since the next pass must fault it in again
 T = TypeVar("T")
 # cuBLAS, cuDNN and the CPU's allocator raise a plain RuntimeError.
 _OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED|CPUAllocator")
@@ -136,6 +138,7 @@ class Runner:
         With the examples of the first passes as `done`, the other passes are just what they would have been.
         """
         self.network.eval()
+        returned_at = time.monotonic()
         for preamble, indices in self._by_preamble(examples):
             widths = {
                 index: self._width(examples[index]) - preamble for index in indices if index not in done
@@ -147,6 +150,9 @@ class Runner:
                 )
                 yield {index: row[: len(examples[index].sequences)] for index, row in rows.items()}
                 del waiting[-len(rows) :]
+                if time.monotonic() - returned_at >= RETURN_MEMORY_AFTER:
+                    return_freed_memory()
+                    returned_at = time.monotonic()
 
     def _by_preamble(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[int]]]:
         """Groups of examples, each with the number of first tokens that are computed once for all."""
