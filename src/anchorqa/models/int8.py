@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from anchorqa.models.weights import Widened
+from anchorqa.runtime.hardware import return_freed_memory
 
 TURNED = 64  # channels that are turned together. More would cost more time than they save in error
 LARGEST = 127
@@ -63,6 +64,7 @@ def compute_in_int8(model: Any) -> None:
                 weight = layer.weight.stored if isinstance(layer.weight, Widened) else layer.weight.detach()
                 setattr(parent, name, Int8Linear(weight, layer.bias))
                 _release(weight)
+                return_freed_memory()
 
 
 def _rounded_weights(weight: Tensor) -> tuple[Tensor, Tensor]:

@@ -81,6 +81,6 @@ def keep_freed_memory() -> None:
 
 
 def return_freed_memory() -> None:
-    """What torch caches for each new shape splits the freed blocks, so a long job's heap keeps growing."""
+    """Small lasting objects, such as torch's cached kernels, split the freed blocks, so the heap grows."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
