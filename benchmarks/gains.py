@@ -4,30 +4,31 @@ python benchmarks/gains.py arc_easy arc_challenge openbookqa --over _closed
 """
 
 import argparse
+from pathlib import Path
 
 import pandas as pd
 
+from anchorqa.comparisons.render import as_accuracy, as_gain
+from anchorqa.evaluation.compare import Result, paired, shared_identities
 from anchorqa.runtime.intervals import accuracy_interval, paired_interval
 
 
 def paired_credits(name: str, baseline: str) -> pd.DataFrame:
-    """A question that a member of either was trained on is left out, as in `anchorqa compare`."""
-    own, other = (pd.read_parquet(f"results/ensemble/{each}.parquet") for each in (name, baseline))
-    both = own.merge(other, on="id", suffixes=("", "_baseline"), validate="one_to_one")
-    return both[~(both["is_trained_on"] | both["is_trained_on_baseline"])]
+    """Of the questions that `anchorqa compare` counts."""
+    own, other = paired(*(Result.read(Path(f"results/ensemble/{each}.json")) for each in (name, baseline)))
+    return pd.DataFrame(
+        {
+            "identity": shared_identities([own, other]),
+            "credit": [answer["credit"] for answer in own.answers],
+            "baseline": [answer["credit"] for answer in other.answers],
+        }
+    )
 
 
 def row(name: str, table: pd.DataFrame) -> str:
-    accuracy = accuracy_interval(table["credit"].to_numpy(), table["identity"])
-    gain = paired_interval(table["credit"] - table["credit_baseline"], table["identity"])
-    cells = [
-        name,
-        f"{len(table):,}",
-        "{:.1%} ({:.1%} to {:.1%})".format(*accuracy),
-        f"{table['credit_baseline'].mean():.1%}",
-        "{:+.1%} ({:+.1%} to {:+.1%})".format(*gain),
-    ]
-    return "| " + " | ".join(cells).replace("%", "") + " |"
+    accuracy = as_accuracy(accuracy_interval(table["credit"].to_numpy(), table["identity"]))
+    gain = as_gain(paired_interval(table["credit"] - table["baseline"], table["identity"]))
+    return f"| {name} | {len(table):,} | {accuracy} | {100 * table['baseline'].mean():.1f} | {gain} |"
 
 
 def main() -> None:
