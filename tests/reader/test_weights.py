@@ -1,6 +1,10 @@
 """Weights in 16 bits, and models that transformers loads in unusual ways."""
 
 import json
+import subprocess
+import sys
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import psutil
@@ -189,14 +193,23 @@ def test_int8_is_refused_for_a_model_that_it_was_not_tested_on(model):
         load(model("t5"), "int8")
 
 
-def test_scoring_returns_the_memory_that_earlier_passes_freed(model, monkeypatch):
-    runner = load(model("llama"))
+def check_that_scoring_returns_memory(folder):
+    runner = load(Path(folder))
     scores(runner)
     torch.ones(50_000_000)  # 200 MB, freed at once
     before = psutil.Process().memory_info().rss
-    monkeypatch.setattr("anchorqa.reader.local.runner.RETURN_MEMORY_AFTER", 0)
-    scores(runner)
+    with patch("anchorqa.reader.local.runner.RETURN_MEMORY_AFTER", 0):
+        scores(runner)
     assert psutil.Process().memory_info().rss < before - 150_000_000
+
+
+def test_scoring_returns_the_memory_that_earlier_passes_freed(model):
+    # In a new process, since glibc keeps no large blocks once another test has made an allocation fail.
+    script = (
+        f"import sys; sys.path = {[str(Path(__file__).parent), *sys.path]!r}; import test_weights; "
+        "test_weights.check_that_scoring_returns_memory(sys.argv[1])"
+    )
+    subprocess.run([sys.executable, "-c", script, model("llama")], check=True)
 
 
 def test_the_memory_of_a_job_follows_from_the_config_and_the_size_of_the_weights():
