@@ -181,7 +181,7 @@ readers:
     model: HuggingFaceTB/SmolLM3-3B
     evidence: default_none
     max_length: 384
-    precision: int8  # on a CPU; a GPU takes bf16
+    precision: int8  # on an x86 CPU. Elsewhere this means auto
     prompt:
       score: letter
       chat: true

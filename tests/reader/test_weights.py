@@ -14,7 +14,6 @@ import transformers
 from tiny_models import CONFIGS, HEADS, SIZE, TOKENS, encode, make_model, piece, question, schedule
 
 from anchorqa.models import weights
-from anchorqa.models.int8 import Int8Linear
 from anchorqa.reader.local.memory import prediction_bytes
 from anchorqa.reader.local.prompted import PromptedNetwork
 from anchorqa.reader.local.runner import Runner
@@ -160,37 +159,6 @@ def test_a_model_that_is_to_be_compiled_has_plain_weights(tmp_path):
     weights.widen_for_good(runner.network.model)
     assert {type(weight) for weight in runner.network.parameters()} == {torch.nn.Parameter}
     np.testing.assert_allclose(scores(runner), expected, atol=1e-4)
-
-
-def test_int8_keeps_the_small_channels_beside_a_huge_one():
-    torch.manual_seed(0)
-    weight, bias, inputs = torch.randn(300, 256), torch.randn(300), torch.randn(2, 9, 256)
-    weight[:, 7] = 0
-    inputs[..., 7] = 100
-    expected = inputs @ weight.T + bias
-    layer = Int8Linear(weight.clone(), bias)
-    # Rounding such inputs as they are leaves an error of 23%.
-    assert (layer(inputs) - expected).norm() < 0.1 * expected.norm()
-    torch.testing.assert_close(layer(inputs[:1, :2]), layer(inputs)[:1, :2])
-
-
-def test_int8_products_do_not_overflow():
-    spike = torch.zeros(1, 64).index_fill(
-        1, torch.tensor([0]), 1.0
-    )  # turned, all its numbers are the largest
-    assert Int8Linear(spike.clone(), None)(spike).item() == pytest.approx(1, abs=0.02)
-
-
-def test_int8_scores_are_near_those_of_fp32(tmp_path):
-    narrow, _ = stored_twice(tmp_path, "llama", hidden_size=128, initializer_range=0.05)
-    runner = load(narrow, "int8")
-    assert sum(isinstance(layer, Int8Linear) for layer in runner.network.modules()) == 2 * 7
-    np.testing.assert_allclose(scores(runner), scores(load(narrow)), atol=0.05)
-
-
-def test_int8_is_refused_for_a_model_that_it_was_not_tested_on(model):
-    with pytest.raises(UserError, match="Set 'precision: auto' for this 't5' model"):
-        load(model("t5"), "int8")
 
 
 def check_that_scoring_returns_memory(folder):

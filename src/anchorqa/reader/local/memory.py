@@ -1,5 +1,6 @@
 """The memory of a prediction job on a CPU, told without torch and before the weights are fetched."""
 
+import platform
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,7 +25,8 @@ def prediction_bytes(config: Mapping[str, Any], weight_bytes: int, kind: str, pr
     vocabulary = text.get("vocab_size", 0) if kind == "prompted" else 0
     if kind != "prompted":
         held = 4 * weights
-    elif precision == "int8":  # the embeddings and the output layer stay as they are stored
+    elif precision == "int8" and platform.machine() == "x86_64":
+        # The embeddings and the output layer stay as they are stored.
         tables = vocabulary * width * (1 if text.get("tie_word_embeddings", True) else 2)
         held = weights - tables + tables * weight_bytes // weights
     else:

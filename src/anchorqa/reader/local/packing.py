@@ -160,14 +160,20 @@ def log_likelihoods(model: Any, batch: Batch, preamble: Preamble) -> Tensor:
 
 @contextmanager
 def _skipping_idle_places(model: Any, tokens: Tensor, predicting: Tensor) -> Iterator[None]:
-    """Most of the work is in the feed-forward blocks. They skip padding, and the last all but `predicting`.
+    """Most of the work is in the feed-forward blocks. They skip padding.
 
+    In the last layer, only the keys and values are needed of the places that are not `predicting`.
     Not in training, where gradient checkpointing runs the blocks again, nor in a compiled model.
     """
     applies = not torch.is_grad_enabled() and not model.base_model._compiled_call_impl
-    blocks = [module for name, module in model.named_modules() if applies and name.endswith(".mlp")]
-    for block in blocks:
-        block.forward = partial(_only_at, predicting if block is blocks[-1] else tokens, block)
+    modules = dict(model.named_modules()) if applies else {}
+    layers = [name.removesuffix(".mlp") for name in modules if name.endswith(".mlp")]
+    wanted = {f"{layer}.mlp": tokens for layer in layers}
+    for part in ("mlp", "self_attn.q_proj", "self_attn.o_proj") if layers else ():
+        wanted[f"{layers[-1]}.{part}"] = predicting
+    blocks = {modules[name]: places for name, places in wanted.items() if name in modules}
+    for block, places in blocks.items():
+        block.forward = partial(_only_at, places, block)
     try:
         yield
     finally:
@@ -178,4 +184,5 @@ def _skipping_idle_places(model: Any, tokens: Tensor, predicting: Tensor) -> Ite
 def _only_at(places: Tensor, block: nn.Module, hidden: Tensor) -> Tensor:
     rows = hidden.flatten(0, 1)
     computed = type(block).forward(block, rows[places])
-    return computed.new_zeros(rows.shape).index_copy_(0, places, computed).view_as(hidden)
+    whole = computed.new_zeros(len(rows), computed.shape[1]).index_copy_(0, places, computed)
+    return whole.view(*hidden.shape[:-1], -1)

@@ -16,7 +16,6 @@ from transformers.models.auto.modeling_auto import (
 )
 
 from anchorqa.models.device import move
-from anchorqa.models.int8 import compute_in_int8
 from anchorqa.models.loading import (
     cache_argument,
     quantisation,
@@ -80,6 +79,8 @@ class PromptedNetwork(Network):
         super().speed_up(checkpointing, compiled)
 
     def use_int8(self) -> None:
+        from anchorqa.models.int8 import compute_in_int8  # other precisions need not wait for numba
+
         config = self.model.config
         if (
             config.model_type not in MODEL_TYPES

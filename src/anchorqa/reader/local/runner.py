@@ -16,8 +16,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from anchorqa.models.device import claim_device, move, uses_bf16
+from anchorqa.models.device import claim_device, has_int8, move, uses_bf16
 from anchorqa.reader.local.batches import collate
+from anchorqa.reader.local.lora import base_of
 from anchorqa.reader.local.memory import cpu_pass_tokens
 from anchorqa.reader.local.network import Network
 from anchorqa.reader.local.packing import packed_length
@@ -35,6 +36,11 @@ T = TypeVar("T")
 # cuBLAS, cuDNN and the CPU's allocator raise a plain RuntimeError.
 _OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED|CPUAllocator")
 _SHORT_PROMPT = 16  # tokens
+_GPU_RESERVE = 1.15  # times the weights, for the activations of a small pass
+
+
+def _gpu_bytes(folder: Path) -> int:
+    return int(_GPU_RESERVE * sum(file.stat().st_size for file in base_of(folder).glob("*.safetensors")))
 
 
 @dataclass
@@ -57,9 +63,9 @@ class Runner:
         if hardware.deterministic:
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True)
-        device = claim_device(threads)
-        # Where a GPU or training rules out int8, the machine chooses.
-        in_int8 = precision == "int8" and device.type == "cpu" and bool(form.prompt) and not training
+        device = claim_device(threads, 0 if training else _gpu_bytes(folder))
+        # Where the hardware or training rules out int8, the machine chooses.
+        in_int8 = precision == "int8" and has_int8(device) and bool(form.prompt) and not training
         bf16 = not in_int8 and uses_bf16("auto" if precision == "int8" else precision, device)
         # By name, so that an edit to one kind of network leaves the code hash of the others alone.
         module, _, name = getattr(built_in("reader", form.kind), "network", "").partition(":")
