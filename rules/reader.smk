@@ -104,6 +104,8 @@ rule predict:
         paths.predictions(),
     log:
         log_of(paths.predictions()),
+    # After all else that is ready, so that one job finds the inputs of all others that use its model.
+    priority: -1
     threads: scoring.threads
     resources:
         gpu=scoring.gpu,

@@ -157,6 +157,9 @@ class Invocation:
         if resource not in self._workflow.global_resources.keys():  # noqa: SIM118, as it is no dict
             self._workflow.register_resource(resource, amount)
 
+    def budget_of(self, resource: str) -> int:
+        return self._workflow.global_resources[resource].value
+
     def forget(self, output: Path) -> None:
         """Drop Snakemake's record of the job that made `output`."""
         from snakemake.io import IOFile  # the commands that only read results need not wait for it

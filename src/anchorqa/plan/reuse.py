@@ -12,8 +12,12 @@ def is_reusable(job: Job) -> bool:
     return job.rule.shell.startswith(LAUNCHER)
 
 
+def arguments_of(job: Job) -> list[str]:
+    return shlex.split(job.command.removeprefix(LAUNCHER))
+
+
 def work_of(job: Job) -> Work:
-    return Command.parse(shlex.split(job.command.removeprefix(LAUNCHER))).work
+    return Command.parse(arguments_of(job)).work
 
 
 def accept_outputs(jobs: list[Job]) -> None:

@@ -11,6 +11,7 @@ from anchorqa.config.checks import idle_settings
 from anchorqa.config.layers import Layer, standing_layers
 from anchorqa.config.load import load
 from anchorqa.config.schema import Config
+from anchorqa.plan.batching import batch_predictions
 from anchorqa.plan.forecast import send_forecast
 from anchorqa.plan.guard import protect_checkpoints, warn_of_training
 from anchorqa.plan.internals import Invocation
@@ -70,6 +71,7 @@ def _before_jobs(invocation: Invocation, plan: Plan) -> None:
             accept_outputs(invocation.jobs)
         else:
             mark_forced(invocation.planned)
+            batch_predictions(invocation)
     except UserError as error:
         refuse(str(error))
     send_forecast(invocation, plan)
@@ -103,6 +105,8 @@ def _overlays(invocation: Invocation, config: Mapping[str, Any]) -> list[Layer]:
 def _prepare_environment() -> None:
     # Stages run under Snakemake's own Python, also where its environment was never activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    # torch and numba each have OpenMP threads. Idle ones would spin on cores that are needed.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     # `python -m` finds users' modules in the run's directory, so planning must find them there too.
     sys.path.insert(0, str(Path.cwd()))
 

@@ -24,6 +24,7 @@ from anchorqa.runtime.tables import read_rows, write_rows
 log = logging.getLogger(__name__)
 
 REPLIES = Path("results/replies")
+_loaded: list["Scorer"] = []  # the latest of this process, whose model the next may take over
 
 
 class ScorerInput(Context):
@@ -149,7 +150,9 @@ def main(
     shard: str | None = None,
 ) -> None:
     label = f"Reading {scorer.contexts}"
-    worker = scorer.scorer(hardware or Hardware(), java, threads, label=label, kept_replies=REPLIES)
+    earlier = _loaded.pop() if _loaded else None
+    worker = scorer.scorer(hardware or Hardware(), java, threads, Path, label, REPLIES, earlier)
+    _loaded.append(worker)
     write_rows(
         output, PREDICTIONS, predictions_of(scorer, worker, hits or (), shard), scorer.counts_of(worker)
     )

@@ -8,6 +8,7 @@ The stage is imported only if it must run, so a job whose work is finished takes
 import argparse
 import json
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from anchorqa.runtime import protection
+from anchorqa.runtime.batching import jobs_to_take_on
 from anchorqa.runtime.code import code_hash
 from anchorqa.runtime.digests import text_digest
 from anchorqa.runtime.errors import UserError
@@ -68,10 +70,31 @@ def main(words: Sequence[str]) -> None:
             log.info("%s: %s", REUSED, job.work.writes[0])
             return
         protection.refuse_if_held(job.work.writes[0])
-        _check_code(job)
-        call(import_module(job.stage).main, job.arguments, job.work.reads, job.work.key)
-        if replace(job.work).key == job.work.key:  # or else an input was edited meanwhile
-            job.work.save()
+        _do(job)
+        for other in jobs_to_take_on(job.work.writes[0]):
+            _do_in_advance(Command.parse(other["arguments"]))
+
+
+def _do(job: Command) -> None:
+    _check_code(job)
+    call(import_module(job.stage).main, job.arguments, job.work.reads, job.work.key)
+    if replace(job.work).key == job.work.key:  # or else an input was edited meanwhile
+        job.work.save()
+
+
+def _do_in_advance(job: Command) -> None:
+    """Its output is dated long ago. So Snakemake runs the job itself, also after a stop, and records it."""
+    output = job.work.writes[0]
+    try:
+        output.unlink(missing_ok=True)
+        begin_job(job.stage, job.settings, job.code, job.work.key)
+        if not job.work.restore():
+            log.info("The model is loaded, so this job also makes %s.", output)
+            _do(job)
+        os.utime(output, (0, 0))
+    except Exception:  # its own job will meet the fault, and report it
+        log.debug("%s is left to its own job.", output)
+        output.unlink(missing_ok=True)
 
 
 def _check_code(job: Command) -> None:
