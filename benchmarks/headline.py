@@ -51,9 +51,7 @@ def main() -> None:
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     minutes, core_minutes = (time.monotonic() - started) / 60, (used.ru_utime + used.ru_stime) / 60
     print(f"{minutes:.0f} minutes, and {core_minutes:.0f} minutes of CPU time")
-    print(
-        f"Memory: {max(usage.peak_mb.values()):,} MB in the largest job, and {usage.peak_total_mb:,} MB in all"
-    )
+    print(f"Memory: {max(usage.peak_mb.values()):,} MB in the largest job, {usage.peak_total_mb:,} MB in all")
     print(f"Disk: {disk_mb(args.folder):,} MB")
     print_stages(args.folder)
 

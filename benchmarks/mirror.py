@@ -81,7 +81,7 @@ def main() -> None:
     for file in ("openbookqa/OpenBookQA-V1-Sep2018.zip", "race/RACE.tar.gz"):
         shutil.copyfile(args.data / file, args.mirror / Path(file).name)
     write_arc(args.data, args.mirror / "ARC-V1-Feb2018.zip", args.sentences)
-    dump = args.mirror / "simplewiki-latest-pages-articles.xml.bz2"
+    dump = args.mirror / "wiki.xml.bz2"
     write_dump(args.data, dump, args.copies, args.compressor)
 
 

@@ -46,7 +46,8 @@ def mirrored_config(mirror: Path, address: str) -> str:
 
     names = "|".join(re.escape(file.name) for file in mirror.iterdir())
     source = rf"https?://\S+/(?P<name>{names})((?P<key>\s+sha256: )\w+)?"
-    return re.sub(source, moved, (home() / "config.yaml").read_text())
+    config = re.sub(r"https://dumps\S+", f"{address}/wiki.xml.bz2", (home() / "config.yaml").read_text())
+    return re.sub(source, moved, config)
 
 
 def run(target: str, folder: Path, cores: int, usage: Usage, seconds: float | None = None) -> bool:
