@@ -77,7 +77,7 @@ def test_a_file_of_a_folder_is_never_read_in_part(tmp_path):
 def test_each_file_that_is_left_out_is_named_and_counted_and_the_rest_are_read(tmp_path, caplog):
     write_pdf(tmp_path / "scan.pdf", [])
     written(tmp_path, "figure.png", b"\x89PNG\r\n\x1a\n\0\0")
-    damaged = ["a.pdf", "a.docx", "a.txt.gz", "a.md.bz2", "a.xz", "package.json"]
+    damaged = ["a.pdf", "a.docx", "a.txt.gz", "a.md.bz2", "b.txt.xz", "package.json"]
     for name in damaged:
         written(tmp_path, name, "cut short")
     written(tmp_path, "z.jsonl", '{"contents": " "}\n{"contents": "Ice melts."}')
@@ -92,10 +92,10 @@ def test_a_linked_folder_is_read_and_no_note_is_left_out_for_its_name(tmp_path):
     notes.mkdir()
     elsewhere.mkdir()
     written(notes, "README.txt", "Read on.")
-    written(elsewhere, "licence", "A licence lasts ten years.")
+    written(elsewhere, "licence.txt", "A licence lasts ten years.")
     (notes / "law").symlink_to(elsewhere)
     (elsewhere / "loop").symlink_to(notes)
-    assert [row["document"] for row in read(notes)[0]] == ["README.txt", "law/licence"]
+    assert [row["document"] for row in read(notes)[0]] == ["README.txt", "law/licence.txt"]
 
 
 def test_text_is_prose_in_a_folder_and_a_sentence_a_line_where_it_is_named(tmp_path):

@@ -354,3 +354,59 @@ def test_rtf_is_read_whatever_ends_its_lines(tmp_path, end):
     file = tmp_path / "note.rtf"
     file.write_bytes(end.join([r"{\rtf1\ansi", r"Iron rusts.\par", r"Tin is soft.\par", "}"]).encode())
     assert quotes(file) == ["Iron rusts.", "Tin is soft."]
+
+
+def test_only_documents_are_read_and_each_other_file_is_named(tmp_path, caplog):
+    others = ["passwords.csv", "prod.env", "key.pem", "grade.py", "notes.md~", "id_rsa", "a.log.gz"]
+    for name in others:
+        note(tmp_path, name, "The secret is swordfish.")
+    note(tmp_path, "Iron.TXT", "It rusts.")
+    assert quotes(tmp_path) == ["It rusts."]
+    assert all(f"{name} is in no format of documents" in caplog.text for name in others)
+
+
+@pytest.mark.parametrize(
+    ("name", "hidden"),
+    [
+        ("a.md", "%% The key is `B`. %%"),
+        ("a.md", "%%\nThe key is B.\n\n# Keys\n%%"),
+        ("a.md", "%%\nThe key is B."),
+        ("a.mdx", "{/* The key is B. */}"),
+        ("a.md", "{% comment %}The key is B.{% endcomment %}"),
+        ("a.md", "[//]: # (The key is B.)"),
+        ("a.tex", "% The key is B."),
+        ("a.rst", ".. The key is B."),
+        ("a.org", "# The key is B."),
+    ],
+)
+def test_a_comment_is_no_evidence(tmp_path, name, hidden):
+    assert quotes(note(tmp_path, name, f"Iron rusts.\n\n{hidden}\n")) == ["Iron rusts."]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ("A cell ![[cell.png]] divides.", ["A cell divides."]),
+        (":::tip\nOil it.\n:::", ["Oil it."]),
+        (":::tip[Rust]\nOil it.\n:::", ["Rust", "Oil it."]),
+        ("::: {.callout-note}\nOil it.\n:::", ["Oil it."]),
+        ('!!! note "Rust"\n\n    Oil **it**.\n\nGo on.', ["Rust", "Oil it.", "Go on."]),
+        ("!!! note\n    Oil it.", ["Oil it."]),
+        ("> [!tip] Rust\n> Oil it.", ["Rust", "Oil it."]),
+        ("```c\nif (a)\n    b = 2*3; // 5%% or 6%%\n```", ["if (a)\n    b = 2*3; // 5%% or 6%%"]),
+        ("Write `%%` or `%%`.", ["Write %% or %%."]),
+    ],
+)
+def test_markup_goes_and_code_keeps_its_lines(tmp_path, markdown, expected):
+    assert quotes(note(tmp_path, "a.md", markdown)) == expected
+
+
+def test_a_speakers_notes_are_read_under_the_slides_title_and_a_hidden_slide_is_not(tmp_path):
+    slides = converted(
+        tmp_path, "pptx", "# Metals\n\ntin\n\n::: notes\nTin is soft.\n:::\n\n# Keys\n\nIt is B."
+    )
+    with zipfile.ZipFile(slides) as shown, zipfile.ZipFile(tmp_path / "b.pptx", "w") as edited:
+        for name in shown.namelist():
+            hidden = b'<p:sld show="0" ' if name.endswith("slides/slide2.xml") else b"<p:sld "
+            edited.writestr(name, shown.read(name).replace(b"<p:sld ", hidden))
+    assert texts(tmp_path / "b.pptx") == ["Metals: tin", "Metals: Tin is soft.", "Slide 2"]

@@ -12,6 +12,7 @@ from anchorqa.questions.schema import QUESTIONS
 from anchorqa.reader.kinds.bm25 import best_hit
 from anchorqa.retrieval import corpus
 from anchorqa.retrieval.bulk import is_worthwhile
+from anchorqa.retrieval.letters import with_spelt_signs
 from anchorqa.retrieval.lexical import query_terms
 from anchorqa.retrieval.schema import HITS
 from anchorqa.retrieval.schema import SENTENCES as CORPUS
@@ -197,3 +198,22 @@ def test_only_a_large_search_with_a_jdk_runs_in_bulk(tmp_path, java_home):
     assert is_worthwhile(java_home, 14_600_000, 1200)
     assert not is_worthwhile(java_home, 14_600_000, 4)
     assert not is_worthwhile(tmp_path, 14_600_000, 1200)
+
+
+def test_options_that_differ_in_a_sign_find_different_sentences(tmp_path, java_home):
+    options = ["C", "C#", "C++", "39", "−39", "Na+", "Na", "O-", "O+"]
+    (tmp_path / "c.txt").write_text("\n".join(f"It is {option.replace('−', '-')}." for option in options))
+    corpus.main(corpus.Settings([None]), [tmp_path / "c.txt"], tmp_path / "sentences")
+    asked = {"id": "1", "question": "Which?", "options": options, "labels": list("ABCDEFGHI")}
+    write_rows(tmp_path / "questions", QUESTIONS, [asked])
+    stage("index", sentences=tmp_path / "sentences", java=java_home, output=tmp_path / "index")
+    files = {"questions": tmp_path / "questions", "java": java_home, "output": tmp_path / "hits"}
+    stage("retrieve", search=json.dumps(search_in(tmp_path)), **files)
+    assert [row["rows"] for row in read_rows(tmp_path / "hits", HITS)] == [[number] for number in range(9)]
+
+
+@pytest.mark.parametrize(
+    "text", ["5-10 m", "pre- and post-war", "X-ray", "A-level", "a+b", "H-1", "18+", "#1"]
+)
+def test_a_hyphen_or_an_operator_is_no_sign(text):
+    assert with_spelt_signs(text) == text

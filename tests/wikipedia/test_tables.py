@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from wikipedia.exports import Built, export, page, write
 
+from anchorqa.retrieval import wiki as corpus
+from anchorqa.retrieval.settings import WikiPart
 from anchorqa.wikipedia import articles, heldout
 from anchorqa.wikipedia.settings import HeldOut
 
@@ -59,8 +61,9 @@ def test_redirects_are_followed_to_their_end(wiki):
     assert wiki.rows("redirects") == [("Element 26", "Iron"), ("Ferrum", "Iron"), ("Solid state", "Solid")]
 
 
-def test_only_articles_are_rows_and_the_first_source_wins(wiki):
-    assert wiki.rows("articles", "title", "source") == [("Iron", 0), ("Magnet", 0), ("Solid", 0), ("Zinc", 1)]
+def test_only_articles_and_lists_are_rows_and_the_first_source_wins(wiki):
+    titles = [("Iron", 0), ("Magnet", 0), ("Solid", 0), ("List of ores", 0), ("Zinc", 1)]
+    assert wiki.rows("articles", "title", "source") == titles
     assert wiki.rows("abstracts")[0] == ("Iron", "Iron 🧲.")
     assert wiki.counts("pages")["dropped: repeated titles"] == 1
 
@@ -134,3 +137,15 @@ def test_each_shard_is_a_job_that_the_held_out_wiki_shares(tmp_path, run_workflo
     targets = ["results/wikipedia/sample/anchors.parquet", "results/wikipedia/sample.heldout/anchors.parquet"]
     jobs = run_workflow(tmp_path, "-n", *targets, config={"wikis": {"sample": {"shards": 3}}}).jobs
     assert (jobs["parse"], jobs["pages"], jobs["anchors"]) == (3, 1, 2)
+
+
+@pytest.mark.parametrize("words", [None, 50])
+def test_a_list_is_searchable_and_no_link_leads_to_it(tmp_path, words):
+    pages = [
+        page("List of ores", "This page is a list of ores.\n* Galena\n* Pyrite"),
+        page("A", "[[List of ores]]"),
+    ]
+    built = Built(tmp_path, [write(tmp_path / "a.xml", export(pages))])
+    corpus.main(WikiPart(passage_words=words), built.path("articles"), built.path("corpus"))
+    assert built.rows("corpus", "text") == [("List of ores: This page is a list of ores. Galena; Pyrite;",)]
+    assert built.rows("anchors") == []

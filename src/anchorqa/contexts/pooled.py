@@ -1,5 +1,6 @@
 """The source that chooses sentences for the question as a whole, from the hits of all its options."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -70,11 +71,18 @@ class PooledSentences:
         for sentence in sorted(vectors, key=lambda sentence: -float(vectors[sentence] @ query)):
             if len(chosen) == self.settings.sentences:
                 break
-            if any(vectors[sentence] @ vectors[earlier] > self.settings.max_similarity for earlier in chosen):
+            close = (it for it in chosen if vectors[sentence] @ vectors[it] > self.settings.max_similarity)
+            if any(_wording(earlier) == _wording(sentence) for earlier in close):
                 self.counts["dropped as a near repeat"] += 1
             else:
                 chosen.append(sentence)
         return chosen
+
+
+def _wording(sentence: str) -> list[str]:
+    """Its words, numbers and signs. An encoder finds two sentences alike that differ in one of these."""
+    tokens = re.findall(r"\d[\d.,]*\d|\w+|[^\w\s.,;:!\"'“”‘’]", sentence[:1].lower() + sentence[1:])
+    return [token for token in tokens if token not in ("a", "an", "the")]
 
 
 def _query(row: Question) -> str:

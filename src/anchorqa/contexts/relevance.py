@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from anchorqa.questions.schema import Question
-from anchorqa.retrieval.letters import with_naming_letters
+from anchorqa.retrieval.letters import with_naming_letters, with_spelt_signs
 from anchorqa.retrieval.splitting import split_sentences
 
 
@@ -32,7 +32,7 @@ def all_stems(text: str) -> frozenset[str]:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", with_naming_letters(text).lower())
+    return re.findall(r"\w+", with_naming_letters(with_spelt_signs(text)).lower())
 
 
 def _stemmed(words: Iterable[str]) -> frozenset[str]:

@@ -43,7 +43,10 @@ def _blocks(nodes: list[Node], lead_ins: LeadIns) -> Blocks:
             case "Header":
                 yield Heading(plain_text(content[2]).removesuffix(" #").rstrip("¶ "), content[0])
             case "CodeBlock":
-                yield Paragraph(" ".join(content[1].split()), introduced)
+                yield from (
+                    Paragraph(part.strip("\n"), introduced, is_whole=True)
+                    for part in content[1].split("\n\n")
+                )
             case "LineBlock":
                 yield from (Paragraph(plain_text(line), lead_ins) for line in content)
             case "BulletList" | "OrderedList":
@@ -145,4 +148,4 @@ def _headed(row: list[Cell], headers: list[str]) -> list[tuple[str, Cell]]:
 def _cell_text(cell: Cell) -> str:
     """In one line. A table within it is read by `_row`, and only its words count here."""
     lines = nodes_in(cell, "Para", "Plain", "Header", "CodeBlock", "LineBlock", "DefinitionList")
-    return " ".join(block.text for block in _blocks(lines, ()) if block.text)
+    return " ".join(word for block in _blocks(lines, ()) for word in block.text.split())

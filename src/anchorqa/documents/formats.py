@@ -9,10 +9,17 @@ PANDOC = "resources/pandoc"  # the folder that the program is fetched into
 PANDOC_FORMATS = {
     **dict.fromkeys([".md", ".markdown", ".mdx", ".qmd", ".rmd"], "markdown"),
     **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
-    **{f".{name}": name for name in ("docx", "epub", "odt", "pptx", "rtf")},
+    **{f".{name}": name for name in ("docx", "epub", "odt", "org", "pptx", "rst", "rtf")},
+    ".tex": "latex",
 }
 FORMATS = {**PANDOC_FORMATS, ".pdf": "pdf"}
 RECORDS = (".json", ".jsonl", ".ndjson")
+_DOCUMENTS = (*FORMATS, *RECORDS, ".txt", ".text")
+
+
+def is_document(name: str) -> bool:
+    """Of the files in a folder or an archive, no other is read. It may hold keys, marks or code."""
+    return plain_suffix(name) in _DOCUMENTS
 
 
 def needs_pandoc(source: Path, member: str | None) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from anchorqa.documents.blocks import blocks_of, title_of
 from anchorqa.documents.formulas import linear_formulas
 from anchorqa.documents.inlines import Node, nodes_in
+from anchorqa.documents.markdown import STAR, standard_markdown
 from anchorqa.documents.notes import encoding_of, mended, without_front_matter
 from anchorqa.documents.paragraphs import Document, UnreadableError, under_headings
 from anchorqa.documents.program import Program
@@ -15,20 +16,11 @@ from anchorqa.documents.shown import check_size, shown_html, shown_package
 
 MAX_MARKDOWN = 2**22  # characters
 _MARKDOWN = "gfm+definition_lists+wikilinks_title_after_pipe-emoji-yaml_metadata_block"
-# The tags of Hugo's and Jekyll's templates.
-_SHORTCODE = re.compile(r"\{\{[<%][^{}]*[>%]\}\}|\{%[^{}]*%\}")
-# Such as {.float-right}, {#intro}, or {width=50%} after a picture. Pandoc's own rule would take {x=1} too.
-_ATTRIBUTES = re.compile(
-    r"(?m)\{:? ?[.#][A-Za-z][^{}\n]*\}(?=[ \t]*$)|(?<=\))\{(?:[.#][A-Za-z]|[a-z-]{3,}=)[^{}\n]*\}"
-)
-# GitHub lets a table follow a paragraph without a blank line, and pandoc does not.
-_TABLE_START = re.compile(r"(?m)^(?=[ \t]*+\|.*\n[ \t]*+\|[ :]*+-[-:| ]*+$)")
 _FORMATTING = re.compile(
     r"</?(?:a|b|br|code|del|em|font|i|img|ins|kbd|mark|s|small|span|strike|strong|sub|sup|u)"
     r"(?:\s[^>]*=[^>]*|\s+hidden)?\s*/?>|<!--.*",
     re.IGNORECASE | re.DOTALL,
 )
-_STAR = "\U000f002a"  # a private character
 
 
 class Pandoc:
@@ -56,6 +48,8 @@ class Pandoc:
             return self._html_tree(
                 _text(content, str(declared) if is_legacy else encoding_of(content), faults)
             )
+        if form in ("latex", "org", "rst"):
+            return self._read(_text(content, encoding_of(content), faults).encode(), form)
         if form == "rtf":  # pandoc drops a lone CR, and so would join a command to the next word
             return self._read(re.sub(rb"\r(?!\n)", b"\n", content), form)
         return self._read(shown_package(content), form)
@@ -66,10 +60,7 @@ class Pandoc:
     def _markdown_tree(self, text: str) -> Node:
         if len(text) > MAX_MARKDOWN:
             raise UnreadableError(f"it is larger than {MAX_MARKDOWN >> 20} MiB. Split it, or name it .txt.")
-        text = _SHORTCODE.sub("", without_front_matter(re.sub(r"\r\n?", "\n", text)))
-        text = _TABLE_START.sub("\n", _ATTRIBUTES.sub("", text))
-        # Markdown would take the stars of 2*3*4 for emphasis.
-        text = re.sub(r"(?<=\d)\*(?=\d)", _STAR, text)
+        text = standard_markdown(without_front_matter(re.sub(r"\r\n?", "\n", text)))
         tree = self._read(f"{text}\n".encode(), _MARKDOWN)
         for node in nodes_in(tree, "RawInline"):
             # Any other tag in a sentence is its subject, as in "the <script> tag", or is none: a<b and c>d.
@@ -90,7 +81,7 @@ class Pandoc:
                 formula.update(t="Str", c=line)
 
     def _read(self, content: bytes, source: str) -> Node:
-        return json.loads(self.program.convert(content, source, "json").replace(_STAR, "*"))
+        return json.loads(self.program.convert(content, source, "json").replace(STAR, "*"))
 
     def _as_html(self, tree: Node) -> str:
         return self.program.convert(json.dumps(tree).encode(), "json", "html")

@@ -56,7 +56,7 @@ def under_headings(blocks: Iterable[Paragraph | Heading]) -> Iterator[Paragraph]
         return paragraph._replace(headings=tuple(heading.text for heading in headings))
 
     for block in blocks:
-        if not block.text:
+        if not block.text.strip():
             continue
         if isinstance(block, Heading) and not _is_sentence(block.text):
             if is_bare and block.level <= above[-1].level:

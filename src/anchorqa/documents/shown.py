@@ -24,6 +24,7 @@ _UNSHOWN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-th
 _NAMESPACES = {
     "w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
     "a": "http://schemas.openxmlformats.org/drawingml/2006/main",
+    "p": "http://schemas.openxmlformats.org/presentationml/2006/main",
     "style": "urn:oasis:names:tc:opendocument:xmlns:style:1.0",
     "text": "urn:oasis:names:tc:opendocument:xmlns:text:1.0",
 }
@@ -34,7 +35,10 @@ _UNSHOWN_STYLES = (
     f"//w:style[{_WORD_UNSHOWN}]/@w:styleId"
     " | //style:style[style:text-properties/@text:display='none']/@style:name"
 )
-_UNSHOWN_RUNS = f"//w:r[{_WORD_UNSHOWN}] | //a:r[a:rPr/@strike='sngStrike' or a:rPr/@strike='dblStrike']"
+_UNSHOWN_RUNS = (
+    f"//w:r[{_WORD_UNSHOWN}] | //a:r[a:rPr/@strike='sngStrike' or a:rPr/@strike='dblStrike']"
+    " | /p:sld[@show='0' or @show='false']//a:r"
+)
 _STYLED_RUNS = (
     "//w:r[w:rPr/w:rStyle/@w:val=$style or ../w:pPr/w:pStyle/@w:val=$style] | //*[@text:style-name=$style]"
 )
@@ -130,6 +134,11 @@ def _shown_parts(parts: dict[str, bytes]) -> dict[str, bytes]:
     texts = re.compile(r"word/(document\d*|footnotes|endnotes|styles)\.xml|ppt/slides/\w+\.xml|content\.xml")
     parser = etree.XMLParser(resolve_entities=False)
     trees = {name: etree.fromstring(part, parser) for name, part in parts.items() if texts.fullmatch(name)}
+    for name, tree in trees.items():
+        for target in re.findall(rb"notesSlides/\w+\.xml", parts.get(_relations_of(name), b"")):
+            _add_speakers_notes(
+                tree, etree.fromstring(parts.get(f"ppt/{target.decode()}", b"<none/>"), parser)
+            )
     if "word/styles.xml" in trees:
         sheet = trees["word/styles.xml"]
         for style in _found(sheet, _LOOKS):
@@ -146,6 +155,16 @@ def _shown_parts(parts: dict[str, bytes]) -> dict[str, bytes]:
         **{name: etree.tostring(tree, encoding="utf-8") for name, tree in trees.items()},
         **{name: shown_html(page.decode()).encode() for name, page in pages.items()},
     }
+
+
+def _relations_of(name: str) -> str:
+    return f"{PurePosixPath(name).parent}/_rels/{PurePosixPath(name).name}.rels"
+
+
+def _add_speakers_notes(slide: Any, notes: Any) -> None:
+    """Pandoc reads only what stands on the slide."""
+    for shapes in _found(slide, "p:cSld/p:spTree"):
+        shapes.extend(_found(notes, "//p:sp[p:nvSpPr/p:nvPr/p:ph/@type='body']"))
 
 
 def _found(tree: Any, path: str, **variables: str) -> list[Any]:

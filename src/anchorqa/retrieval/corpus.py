@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from anchorqa.documents.convert import Converter
-from anchorqa.documents.formats import FORMATS, PANDOC, RECORDS
-from anchorqa.documents.paragraphs import Paragraph, UnreadableError, under_headings, unpacking
+from anchorqa.documents.formats import FORMATS, PANDOC, RECORDS, is_document
+from anchorqa.documents.paragraphs import Paragraph, UnreadableError, under_headings
 from anchorqa.retrieval import text_files
 from anchorqa.retrieval.passages import Piece, heading_line, passages, sentence_pieces
 from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES, Sentence
@@ -23,8 +23,6 @@ from anchorqa.sources.opening import is_collection, plain_suffix, source_files
 
 log = logging.getLogger(__name__)
 
-# Markup and code that would pass for text. Binary files are told by their bytes.
-NOT_PROSE = (".css", ".eps", ".ini", ".ipynb", ".js", ".ps", ".svg")
 WITHOUT_TEXT = f"{LEFT_OUT}files without text"
 OTHER_FORMAT = f"{LEFT_OUT}files of another format"
 UNREADABLE = f"{LEFT_OUT}files that are damaged, locked or too large"
@@ -63,13 +61,11 @@ class CorpusReader:
             yield from self._counted_rows(File(name, document, is_named, stream, Counter()))
 
     def _counted_rows(self, file: File) -> Iterator[Sentence]:
+        if not file.is_named and not is_document(file.name):
+            self._leave_out(file, OTHER_FORMAT, "is in no format of documents. Save notes as .txt or .pdf.")
+            return
         count = 0
         try:
-            if not file.is_named and not _is_text(file):
-                self._leave_out(
-                    file, OTHER_FORMAT, "is in a format that is not read. Save it as PDF or DOCX."
-                )
-                return
             for row in self._file_rows(file):
                 count += 1
                 yield row
@@ -137,16 +133,6 @@ class CorpusReader:
                     "section": section,
                     "quote_start": len(start + lead_in),
                 }
-
-
-def _is_text(file: File) -> bool:
-    """A folder may hold pictures beside its documents."""
-    suffix = plain_suffix(file.name)
-    if suffix in (*FORMATS, *RECORDS, ".txt"):
-        return True
-    with unpacking():
-        start = file.stream.peek(1024)[:1024]  # type: ignore[attr-defined]
-    return suffix not in NOT_PROSE and b"\0" not in start
 
 
 def _prose(text: str) -> Iterator[Paragraph]:

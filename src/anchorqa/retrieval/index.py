@@ -23,9 +23,8 @@ def main(sentences: Path, java: Path, output: Path) -> None:
 
     with atomic(output) as partial:
         Lucene(java).write_index(texts(), partial)
-        write_json(
-            partial / "anchorqa.json", {"sentences": table.metadata.num_rows, "folded": True}, version=1
-        )
+        record = {"sentences": table.metadata.num_rows, "folded": True, "spelt_signs": True}
+        write_json(partial / "anchorqa.json", record, version=1)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Tells the letters of "vitamin A" and "type I" from the article and the pronoun, which are stop words."""
+"""Keeps what an analyser drops: the letters of "vitamin A" and "type I", and the signs of C++ and −39."""
 
 import re
 
@@ -11,6 +11,12 @@ _STANDS_ALONE = r"(?=$|[,;)?+-]|\.(?!\w)| (?:and|or|is|has)\b)"
 # An article has a noun after it, and within a sentence it is a capital only in a title: "How A Magnet Works".
 _A = re.compile(rf"{_WORD_STARTS}A{_STANDS_ALONE}|(?<=\w[ -])A\b(?![.'’]\w| [A-Z])")
 _I = re.compile(rf"{_WORD_STARTS}I{_STANDS_ALONE}|\b((?i:type|class|group|stage|phase|war) )I\b(?![.'’]\w)")
+_SIGNS = re.compile(
+    r"[-−–](?<![^\s(\[=<>:,;][-−–])(?=\.?\d)"
+    r"|(?:[+#](?:(?<=\b[A-Za-z].)|(?<=\b[A-Z][A-Za-z\d].)|(?<=\b[A-Z][a-z]\d.))\+?"
+    r"|[-−](?:(?<=\b[A-Z].)|(?<=\b[A-Z][A-Za-z\d].)))(?![^\s.,;:?!)]|\.\w)"
+)
+_SPELT = {"+": "plus", "#": "sharp"}
 
 
 def with_naming_a(text: str) -> str:
@@ -19,3 +25,8 @@ def with_naming_a(text: str) -> str:
 
 def with_naming_letters(text: str) -> str:
     return with_naming_a(_I.sub(rf"\1{NAMING_I}", text) if "I" in text else text)
+
+
+def with_spelt_signs(text: str) -> str:
+    """A sign before a number, or after a symbol such as C, Na or Fe2, becomes a part of its word."""
+    return _SIGNS.sub(lambda match: "".join(_SPELT.get(sign, "minus") for sign in match[0]), text)

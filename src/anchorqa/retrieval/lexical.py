@@ -44,6 +44,7 @@ class Bm25Search:
         self.lucene = Lucene(java)
         if (record := index / "anchorqa.json").is_file():
             self.lucene.folds = read_json(record).get("folded", False)
+            self.lucene.spells_signs = read_json(record).get("spelt_signs", False)
         self.searcher = Searcher(self.lucene, index, settings.k1, settings.b)
         self.settings = settings
         self.depth = settings.depth

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from anchorqa.retrieval.hits import Hits
-from anchorqa.retrieval.letters import NAMING_I, with_naming_a, with_naming_letters
+from anchorqa.retrieval.letters import NAMING_I, with_naming_a, with_naming_letters, with_spelt_signs
 from anchorqa.runtime.errors import DamagedError, UserError
 from anchorqa.runtime.provenance import record_library
 
@@ -47,6 +47,7 @@ class Lucene:
     def __init__(self, java_home: Path, memory_mb: int = 2048):
         self.java = _start(java_home, memory_mb)
         self.folds = True  # but not for an index of the first release, whose words are as they were written
+        self.spells_signs = True  # likewise, not for an index of an earlier release
         english = self.java("io.anserini.analysis.DefaultEnglishAnalyzer")
         self.analyzer = english.newDefaultInstance()
         stop_words = self.java("org.apache.lucene.analysis.CharArraySet").copy(self.analyzer.getStopwordSet())
@@ -57,7 +58,8 @@ class Lucene:
 
     def terms(self, text: str) -> list[str]:
         """The stems of the words that are no stop words. No character has a meaning of its own."""
-        marked = with_naming_letters(folded(text) if self.folds else text)
+        text = folded(text) if self.folds else text
+        marked = with_naming_letters(with_spelt_signs(text) if self.spells_signs else text)
         terms = self._analyze(self.query_analyzer, marked).toArray()
         return ["i" if term == NAMING_I.lower() else term for term in terms]  # an index has every "I"
 
@@ -87,7 +89,7 @@ class Lucene:
         for row, (sentence, title) in enumerate(sentences):
             if title != last_title:
                 article.setStringValue((last_title := title) or "")
-            contents.setStringValue(with_naming_a(folded(sentence)))
+            contents.setStringValue(with_naming_a(with_spelt_signs(folded(sentence))))
             name.setStringValue(f"{row:010}")
             sort_key.setBytesValue(b"%010d" % row)
             writer.addDocument(document)

@@ -17,6 +17,7 @@ from anchorqa.wikipedia.schema import ARTICLES
 # Shorter ones are headings and items of lists, which BM25 prizes for their brevity.
 MIN_WORDS = 5
 MAX_WORDS = 80
+LIST_WORDS = 30  # of a run of a list's items, which mean nothing without their page's title
 TOO_SHORT = f"{LEFT_OUT}sentences of under {MIN_WORDS} words"
 TOO_LONG = f"{LEFT_OUT}sentences of over {MAX_WORDS} words"
 
@@ -30,7 +31,8 @@ def article_sentences(article: Row, part: str, counts: Counter[str]) -> Iterator
 def article_passages(article: Row, part: str, counts: Counter[str], max_words: int) -> Iterator[Sentence]:
     for heading, text in _sections(article, part):
         context = heading_line(article["title"], [heading])
-        for passage in passages((Piece("", sentence) for sentence in _sentences(text, counts)), max_words):
+        sentences = _sentences(text, counts, is_list=bool(article.get("is_list")))
+        for passage in passages((Piece("", sentence) for sentence in sentences), max_words):
             yield {
                 "text": context + passage.quote,
                 "title": article["title"],
@@ -49,13 +51,13 @@ def _sections(article: Row, part: str) -> list[tuple[str, str]]:
     return [(it["text"], text[it["start"] : end]) for it, end in zip(headings, ends, strict=True)]
 
 
-def _sentences(text: str, counts: Counter[str]) -> Iterator[str]:
+def _sentences(text: str, counts: Counter[str], is_list: bool = False) -> Iterator[str]:
     for paragraph in text.split("\n"):
         for sentence in split_sentences(paragraph):
             words = sentence.count(" ") + 1
-            if MIN_WORDS <= words <= MAX_WORDS:
+            if is_list or MIN_WORDS <= words <= MAX_WORDS:
                 counts["sentences"] += 1
-                yield sentence
+                yield f"{sentence};" if is_list and sentence[-1].isalnum() else sentence
             else:
                 counts[TOO_SHORT if words < MIN_WORDS else TOO_LONG] += 1
 
@@ -65,10 +67,12 @@ def main(settings: WikiPart, articles: Path, output: Path) -> None:
 
     def rows() -> Iterator[Sentence]:
         progress = Progress(f"Reading {articles}", "articles")
-        for article in read_rows(articles, ARTICLES, ["title", "text", "abstract_end", "headings"]):
+        for article in read_rows(
+            articles, ARTICLES, ["title", "text", "abstract_end", "headings", "is_list"]
+        ):
             progress.advance()
-            if settings.passage_words:
-                yield from article_passages(article, settings.part, counts, settings.passage_words)
+            if words := settings.passage_words or (article.get("is_list") and LIST_WORDS):
+                yield from article_passages(article, settings.part, counts, words)
             else:
                 yield from article_sentences(article, settings.part, counts)
         if not counts["sentences"]:

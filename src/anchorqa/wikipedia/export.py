@@ -22,6 +22,7 @@ MAX_PAGE_CHARACTERS = 1 << 24
 
 _REDIRECT = re.compile(r"\s*+#(?i:redirect)\w*+[\s:]*+\[\[:?([^\[\]|\n]++)")
 _LOCAL_REDIRECT = re.compile(r"\s*+#\w++[\s:]*+\[\[:?([^\[\]|\n]++)")
+_BETWEEN_PARTS = re.compile(rb"</mediawiki>\s*(?:<\?xml[^>]*>\s*)?<mediawiki\b[^>]*>")  # of a joined export
 _TITLE = re.compile(rb"<title>([^<]*)")
 
 
@@ -71,7 +72,7 @@ def parse_pages(export: Export, xml: bytes) -> tuple[pa.RecordBatch, Counter[str
 
 def _elements(export: Export, xml: bytes) -> list[ElementTree.Element]:
     try:
-        return ElementTree.fromstring(b"<pages>%b</pages>" % xml).findall("page")
+        return ElementTree.fromstring(b"<pages>%b</pages>" % _BETWEEN_PARTS.sub(b"", xml)).findall("page")
     except ElementTree.ParseError as error:
         titles = _TITLE.findall(b"\n".join(xml.split(b"\n")[: error.position[0]]))
         place = f" at or after the page '{titles[-1].decode(errors='replace')}'" if titles else ""

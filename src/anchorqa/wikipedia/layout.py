@@ -16,6 +16,7 @@ _APPENDICES = frozenset(_APPENDIX_NAMES.split(", "))
 # Before hatnotes had templates they were typed as indented or italic lines.
 _HATNOTE = re.compile(
     r"(?::[: ]*+''(?!')|:?[: ]*+'*+\(?(?:(?:This|The following) (?:article|page|entry)\b"
+    r"(?! \w+s an? [\w ]{0,20}list\b| lists\b)"
     r"|See also\b|Main articles?\b"
     r"|For (?:other|alternat\w+) (?:uses|meanings)|Alternat\w+ (?:uses|meanings))"
     r"|(?::[: ]*+|''(?!'))(?:For|See|Note)\b|[^\n]{0,80} redirects here)"
