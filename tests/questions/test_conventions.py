@@ -288,7 +288,8 @@ def test_numbers_as_options_are_no_answers_in_a_sheet_without_a_key(parse):
     [
         ("q.csv", f"Question,Text,A,B,Answer\nQ1,{MAGNET},gold,iron,B", "'Q1' looks like an id"),
         ("q.csv", f"Q,Prompt,A,B,Answer\n1a,{MAGNET},gold,iron,B", "'1a' looks like an id"),
-        ("q.json", {"question": 1, "stem": MAGNET, "options": METALS}, "'1' looks like an id"),
+        ("q.json", {"question": 1, "stem": MAGNET, "options": METALS}, "'question' and 'stem' mean the same"),
+        ("q.json", {"question": 1, "text": MAGNET, "options": METALS}, "'1' looks like an id"),
         ("q.csv", "text,q,A,B\nTom has a magnet.,What does it attract?,gold,iron", "mean the same"),
         (
             "q.csv",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -28,7 +28,10 @@ NAMES = {
             "ans",
         ),
     ),
-    "passage": ("passage", "article", "context"),
+    "passage": (
+        *("passage", "article", "context", "premise", "narrative", "florespassage"),
+        *("story", "paragraph", "scenario", "stimulus", "background", "hint"),
+    ),
     "group": ("group", "subject", "subjectname", "category", "highleveldomain", "activitylabel", "topic"),
     "document": ("document",),
 }
@@ -49,6 +52,8 @@ class Fields:
     options: dict[str, int]  # by label
     wrong: list[int]
     usually: AnswerAs | None = None  # how answers count in this layout, where the file leaves it open
+    names: tuple[str, ...] = ()
+    more_passages: tuple[int, ...] = ()  # read after the passage
 
     @property
     def has_options(self) -> bool:
@@ -56,22 +61,25 @@ class Fields:
 
     @property
     def read(self) -> set[int]:
-        return {*self.single.values(), *self.options.values(), *self.wrong}
+        return {*self.single.values(), *self.options.values(), *self.wrong, *self.more_passages}
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A name without its letter case, spaces and marks. "Question #" stays apart from "Question"."""
     return re.sub(r"[\W_]", "", re.sub("[#°º№]", "number", name)).lower()
 
 
-@lru_cache(maxsize=256)
-def _plain_names(names: tuple[str, ...]) -> list[str]:
-    return [plain(name) for name in names]
-
-
 def find_fields(names: Sequence[str], columns: Columns) -> Fields:
     """Raise ValueError where `columns` names what is not there, or where the options are in doubt."""
-    keys = _plain_names(tuple(names))
+    fields = _find_fields(names, columns)
+    others = (index for index, name in enumerate(names) if plain(name) in NAMES["passage"])
+    more = () if columns.passage else tuple(index for index in others if index not in fields.read)
+    return replace(fields, names=tuple(names), more_passages=more)
+
+
+def _find_fields(names: Sequence[str], columns: Columns) -> Fields:
+    keys = list(map(plain, names))
     given = {column: _index(column, names) for column in columns.named}
     free = {index: key for index, key in enumerate(keys) if index not in given.values()}
     single = {role: given[column] for role, column in columns.single.items()}
@@ -111,7 +119,7 @@ def _index(column: Column, names: Sequence[str]) -> int:
         return column - 1
     if column in names:
         return names.index(column)
-    if plain(column) and plain(column) in (keys := _plain_names(tuple(names))):
+    if plain(column) and plain(column) in (keys := list(map(plain, names))):
         return keys.index(plain(column))
     raise ValueError(f"'columns' names '{column}', which is not here. {suggest(column, filter(None, names))}")
 

@@ -1,5 +1,6 @@
 """A question as a file gives it, and the checks it passes on its way into the table."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
@@ -28,6 +29,8 @@ class Draft:
     slots: list[str] | None = None  # the labels, with those of options whose cells are empty
     has_own_labels: bool = False  # whether the file means its answers as labels
     usually: AnswerAs | None = None  # how answers count in the file's layout
+    has_answer_after_options: bool = False  # among the file's columns
+    unread: tuple[str, ...] = ()  # the columns in which it has long text that is not read
 
 
 def check(draft: Draft, number: int) -> Question:
@@ -77,7 +80,8 @@ def _optional(value: Any, what: str) -> str | None:
         return None
     if not isinstance(value, str | int | float):
         raise ValueError(f"{what} is a {type(value).__name__}. Write it as text.")
-    text = str(value).replace("\r\n", "\n").strip()
+    # Text that is pasted from a web page has no-break spaces, which a model reads as other tokens.
+    text = re.sub("\r\n?", "\n", str(value)).replace("\N{NO-BREAK SPACE}", " ").strip()
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"{what} has {len(text):,} characters. Shorten it to {MAX_CHARACTERS:,}.")
     try:

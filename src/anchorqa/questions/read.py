@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 from anchorqa.questions.files import TEXT_SHEETS, WORKBOOKS, contents, records
 from anchorqa.questions.question import Draft, check_file
-from anchorqa.questions.records import drafts
+from anchorqa.questions.records import drafts, is_empty_row
 from anchorqa.questions.schema import QUESTIONS, Question
 from anchorqa.questions.settings import Columns
 from anchorqa.questions.sheets import NoQuestionsError, sheet_drafts, worksheet_drafts
+from anchorqa.questions.shifted import check_not_shifted, warn_if_split
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import LEFT_OUT, write_rows
@@ -22,6 +23,8 @@ from anchorqa.sources.opening import decoded, is_collection, leave_out, plain_su
 
 log = logging.getLogger(__name__)
 
+UNREAD = f"{LEFT_OUT}long texts in the column "
+UNREAD_ADVICE = "the column %s holds long text, and is not read. If the questions need it, name it 'passage'."
 _ID = re.compile(r"(?:[A-Za-z]{1,9}[-_#]?|(?:Q|Question|No\.?) )?\d+(?:\.\d+)?[a-z]?[.:)]?")
 _README_OR_LICENCE = re.compile(r"[/:](?:readme|licen[cs]e)[^/]*$", re.IGNORECASE)
 _FOR_DATA = (*TEXT_SHEETS, *WORKBOOKS, ".json", ".jsonl", ".ndjson", ".parquet")
@@ -58,7 +61,8 @@ def read_questions(
     What is left out is added to `counts`.
     """
     columns = columns or Columns()
-    parts = _all_parts(source, member, columns, Counter() if counts is None else counts)
+    counts = Counter() if counts is None else counts
+    parts = _all_parts(source, member, columns, counts)
     if not parts:
         raise UserError(f"{source} holds no questions. Add some, or remove this split from the config.")
     rows: list[Question] = []
@@ -69,12 +73,22 @@ def read_questions(
                 f"{part.drafts[0].place}: '{part.drafts[0].question}' looks like an id, and not a question. "
                 f"Name the right column in the data set's 'columns: {{question: ...}}'."
             )
-        rows += check_file(part.drafts, len(rows) + 1, columns.answer_as)
+        checked = check_file(part.drafts, len(rows) + 1, columns.answer_as)
+        if not columns.answer_as:
+            check_not_shifted(part.drafts, checked)
+        for draft, row in zip(part.drafts, checked, strict=True):
+            warn_if_split(draft, row)
+        rows += checked
         origins += [subject] * len(part.drafts)
     if len(set(origins)) > 1:
         _tell_apart(rows, origins)
     _check_ids(rows, [draft.place for part in parts for draft in part.drafts])
     _check_columns_were_found(rows, columns, source)
+    for name, count in Counter(
+        name for part in parts for draft in part.drafts for name in draft.unread
+    ).items():
+        log.warning(UNREAD_ADVICE, repr(name))
+        counts[UNREAD + repr(name)] += count
     return rows
 
 
@@ -110,7 +124,8 @@ def _parts(content: bytes, name: str, columns: Columns, counts: Counter[str]) ->
         return _worksheets(content, name, columns, counts)
     if suffix in TEXT_SHEETS:
         return [Part(name, None, list(sheet_drafts(decoded(content), name, columns, counts)))]
-    by_record = [list(drafts(place, record, columns)) for place, record in records(content, name, counts)]
+    filled = (entry for entry in records(content, name, counts) if not is_empty_row(entry[1]))
+    by_record = [list(drafts(place, record, columns)) for place, record in filled]
     if any(by_record) and not all(by_record):
         counts[LEFT_OUT + "passages without questions"] += by_record.count([])
     return [Part(name, None, [draft for found in by_record for draft in found])]

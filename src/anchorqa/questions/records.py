@@ -1,21 +1,28 @@
 """Questions from records: JSON, Parquet, or the rows of a sheet."""
 
+import ast
+import io
 import json
 import math
 import random
 import re
+import tokenize
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any, Self
 
 from anchorqa.questions.fields import NAMES, Fields, find_fields, plain
+from anchorqa.questions.headers import check_header
 from anchorqa.questions.question import Draft
 from anchorqa.questions.settings import Columns
 from anchorqa.runtime.errors import UserError
 from anchorqa.sources.opening import leave_out
 
+LONG_TEXT = 8  # words
+_QUOTES = ("'", '"')
 _NOT_BLANK = re.compile(r"\S")
 _EXAMPLE = '{"id": …, "question": {"stem": …, "choices": [{"label": …, "text": …}, …]}, "answerKey": …}'
 
@@ -36,7 +43,7 @@ class _Written(float):
 
 def json_records(text: str, name: str, counts: Counter[str]) -> Iterator[tuple[str, Any]]:
     """Each record with its place. They may stand one to a line, spread over lines, or in an array."""
-    decoder = json.JSONDecoder(parse_float=_Written)
+    decoder = json.JSONDecoder(parse_float=_Written, object_pairs_hook=_with_distinct_keys)
     position = 0
     counted = 0
     line = 1
@@ -50,6 +57,8 @@ def json_records(text: str, name: str, counts: Counter[str]) -> Iterator[tuple[s
                 f"{name}, line {line}: this is not valid JSON ({error.msg}, at line {error.lineno}, "
                 f"column {error.colno}). Mend the record, or name the file .csv or .tsv if it is a table."
             ) from None
+        except UserError as error:
+            raise UserError(f"{name}, line {line}: {error}") from None
         except ValueError:
             raise UserError(f"{name}, line {line}: a number has too many digits. Put it in quotes.") from None
         except RecursionError:
@@ -60,6 +69,13 @@ def json_records(text: str, name: str, counts: Counter[str]) -> Iterator[tuple[s
             yield from ((f"{name}, record {number}", item) for number, item in enumerate(value, 1))
         else:
             yield f"{name}, line {line}", value
+
+
+def _with_distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(record := dict(pairs)) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise UserError(f"'{key}' and '{key}' mean the same. Rename or remove one.")
+    return record
 
 
 def _unwrapped(value: Any, place: str, counts: Counter[str]) -> Any:
@@ -98,6 +114,7 @@ def drafts(place: str, record: Any, columns: Columns) -> Iterator[Draft]:
         fields = find_fields(list(record), columns)
     except ValueError as error:
         raise UserError(f"{place}: {error}") from None
+    check_header(list(record), fields, place, columns)
     draft = draft_of(place, list(record.values()), fields, columns.seed)
     yield replace(draft, group=draft.group or _level(by_name.get("exampleid")))
 
@@ -105,6 +122,11 @@ def drafts(place: str, record: Any, columns: Columns) -> Iterator[Draft]:
 def draft_of(place: str, values: Sequence[Any], fields: Fields, seed: int) -> Draft:
     """`values` are a record's or a row's, in the order of its names."""
     parts = {role: None if _is_nan(values[index]) else values[index] for role, index in fields.single.items()}
+    passages = [parts.get("passage"), *(values[index] for index in fields.more_passages)]
+    if fields.more_passages and not any(isinstance(text, list | dict) for text in passages):
+        parts["passage"] = "\n\n".join(str(text) for text in passages if not is_empty(text))
+    named = enumerate(zip(fields.names, values, strict=False))
+    unread = (name for index, (name, value) in named if _is_long(value) and index not in fields.read)
     draft = Draft(
         place,
         parts.get("id"),
@@ -115,16 +137,20 @@ def draft_of(place: str, values: Sequence[Any], fields: Fields, seed: int) -> Dr
         parts.get("passage"),
         parts.get("group"),
         parts.get("document"),
+        has_answer_after_options=fields.single.get("answer", 0)
+        > max(fields.options.values(), default=math.inf),
+        unread=tuple(unread),
     )
     if fields.wrong:
-        return _shuffled(draft, [values[index] for index in fields.wrong], seed)
+        wrong = [values[index] for index in fields.wrong]
+        return _shuffled(draft, wrong if len(wrong) > 1 else [_as_list(wrong[0])], seed)
     if fields.options:
         options = [
-            math.nan if values[index] in (None, "") else values[index] for index in fields.options.values()
+            math.nan if is_empty(values[index]) else values[index] for index in fields.options.values()
         ]
         labels = list(fields.options)
     else:
-        options, labels = _choices(parts.get("options"), place)
+        options, labels = _choices(_as_list(parts.get("options")), place)
         draft = replace(draft, has_own_labels=labels is not None)
     if fields.usually and str(draft.answer) == "-1":  # how Hugging Face hides the answers of a test set
         draft = replace(draft, answer=None)
@@ -135,6 +161,8 @@ def _without_gaps(draft: Draft) -> Draft:
     """An empty cell is no option. pandas writes one as NaN. The other options keep their labels."""
     if not isinstance(draft.options, list) or not any(map(_is_nan, draft.options)):
         return draft
+    if not isinstance(draft.labels, list) and len(draft.options) > len(ascii_uppercase):
+        return draft  # to be refused
     slots = draft.labels if isinstance(draft.labels, list) else list(ascii_uppercase[: len(draft.options)])
     present = {label: text for label, text in zip(slots, draft.options, strict=False) if not _is_nan(text)}
     return replace(draft, options=list(present.values()), labels=list(present), slots=list(map(str, slots)))
@@ -145,11 +173,23 @@ def _shuffled(draft: Draft, wrong: list[Any], seed: int) -> Draft:
     if draft.answer in (None, ""):
         raise UserError(f"{draft.place}: the right answer is missing beside the wrong ones. Add it.")
     listed = (item for value in wrong for item in (value if isinstance(value, list) else [value]))
-    options = [draft.answer, *(item for item in listed if item not in (None, "") and not _is_nan(item))]
+    options = [draft.answer, *(item for item in listed if not is_empty(item))]
     order = list(range(len(options)))
     random.Random(f"{seed} {str(draft.question).split()}").shuffle(order)
     key = chr(ord("A") + order.index(0))
     return replace(draft, options=[options[index] for index in order], answer=key, has_own_labels=True)
+
+
+def is_empty(value: Any) -> bool:
+    return value is None or _is_nan(value) or (isinstance(value, str) and not value.strip())
+
+
+def is_empty_row(record: Any) -> bool:
+    return isinstance(record, dict) and bool(record) and all(map(is_empty, record.values()))
+
+
+def _is_long(value: Any) -> bool:
+    return isinstance(value, str) and len(value.split(maxsplit=LONG_TEXT)) >= LONG_TEXT
 
 
 def _is_nan(value: Any) -> bool:
@@ -204,3 +244,17 @@ def _race(place: str, fields: dict[str, Any]) -> Iterator[Draft]:
 def _level(name: Any) -> str | None:
     """RACE's school level, with which its ids begin."""
     return next((level for level in ("middle", "high") if str(name).startswith(level)), None)
+
+
+def _as_list(cell: Any) -> Any:
+    """A cell that holds all the options, as pandas or JSON writes a list."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError, TypeError, tokenize.TokenError):
+        if isinstance(cell, str) and cell.startswith(("[", "{")):
+            # NumPy writes no commas, and Python would join neighbouring strings.
+            tokens = tokenize.generate_tokens(io.StringIO(cell).readline)
+            words = [token.string for token in tokens if token.string.strip()]
+            pairs = zip(["", *words], words, strict=False)
+            return ast.literal_eval(
+                "".join("," * (a[-1:] in _QUOTES and b[0] in _QUOTES) + b for a, b in pairs)
+            )
+    return cell

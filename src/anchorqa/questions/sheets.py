@@ -1,32 +1,26 @@
 """Questions from a sheet: under a header, or headerless as in MMLU."""
 
-import ast
-import io
 import logging
 import re
-import tokenize
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
-from string import ascii_uppercase
-from typing import Any
 
-from anchorqa.questions.fields import NAMES, Fields, find_fields, plain, rivals
+from anchorqa.questions.fields import NAMES, Fields, find_fields, plain
 from anchorqa.questions.files import MAX_TITLE_ROWS, SEPARATORS, Row, text_rows
+from anchorqa.questions.headers import check_header
 from anchorqa.questions.question import Draft
 from anchorqa.questions.records import draft_of
 from anchorqa.questions.settings import Columns
+from anchorqa.questions.shifted import LABEL
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import LEFT_OUT
 
 log = logging.getLogger(__name__)
 
-_LABEL = re.compile(r"\(?([A-Za-z]|\d{1,2})[.)]?")
 _NUMBERING = re.compile(r"[A-Za-z_ #-]{0,9}\d+[.:)]?")
-_QUOTES = ("'", '"')
 _ASKS = re.compile(r"\?|__|\w \w+:$")
 
 
@@ -72,7 +66,8 @@ def _find_layout(heads: dict[str, list[Row]], name: str, columns: Columns) -> La
         except ValueError as error:
             raise UserError(f"{name}, line {line}: {error}") from None
         if fields.has_options and "question" in fields.single:
-            _check_header(cells, fields, f"{name}, line {line}", columns)
+            check_header(cells, fields, f"{name}, line {line}", columns)
+            _log_unread(cells, fields, f"{name}, line {line}")
             return Layout(mark, line + 1, len(cells), fields, header_line=line)
         fault = fault or (
             f"{name}, line {line}: found no option columns. Head them A, B, C, … or option1, option2, …, "
@@ -105,23 +100,11 @@ def _names_a_question(cells: list[str], columns: Columns) -> bool:
             return not is_after_a_question or plain(cell) == "question" or bool(columns.question)
         if " " in cell and "?" in cell:
             return False
-        is_after_a_question |= len(cell.split()) > 2 and bool(_LABEL.fullmatch(cells[-1]))
+        is_after_a_question |= len(cell.split()) > 2 and bool(LABEL.fullmatch(cells[-1]))
     return False
 
 
-def _check_header(cells: list[str], fields: Fields, place: str, columns: Columns) -> None:
-    for role in ("question", "answer"):
-        if role in fields.single and role not in columns.single and (others := rivals(cells, fields, role)):
-            both = sorted([cells[fields.single[role]], others[0]], key=cells.index)
-            raise UserError(
-                f"{place}: '{both[0]}' and '{both[1]}' mean the same. Rename or remove one, or choose with "
-                f"the data set's 'columns: {{{role}: ...}}'."
-            )
-    if fields.options and not columns.options and (stray := _stray_option(cells, fields)) is not None:
-        raise UserError(
-            f"{place}: column {stray + 1}, headed '{cells[stray]}', may be an option. Head it like the rest, "
-            f"or name the options in the data set's 'columns: {{options: [...]}}'."
-        )
+def _log_unread(cells: list[str], fields: Fields, place: str) -> None:
     unread = ", ".join(cell for index, cell in enumerate(cells) if cell and index not in fields.read)
     if unread and "answer" not in fields.single:
         log.warning(
@@ -130,22 +113,6 @@ def _check_header(cells: list[str], fields: Fields, place: str, columns: Columns
         )
     elif unread:
         log.info("%s: these columns are not read: %s.", place, unread)
-
-
-def _stray_option(cells: list[str], fields: Fields) -> int | None:
-    """A column that is not read, and that stands where the next option would."""
-    for label, index in fields.options.items():
-        following = str(int(label) + 1) if label.isdecimal() else chr(ord(label) + 1)
-        beside = index + 1
-        if following in fields.options or beside in fields.read or beside >= len(cells):
-            continue
-        is_named_so = re.match(
-            rf"(?:(?:option|choice|answer)\W*)?{re.escape(following)}\b", cells[beside], re.I
-        )
-        is_enclosed = beside + 1 in fields.options.values()
-        if is_named_so or is_enclosed or (not cells[beside] and beside + 1 == fields.single.get("answer")):
-            return beside
-    return None
 
 
 def _numbered(starts: list[tuple[int, str, list[str]]], name: str, columns: Columns) -> Layout:
@@ -190,28 +157,8 @@ def _drafts(
     body = _body(rows, layout, name, counts)
     if body and layout.is_guessed:
         _check_question_column(body, layout, f"{name}, line {body[0].line}")
-    if not columns.answer_as and "answer" in layout.fields.single:
-        _check_not_shifted(body, layout, name)
     for line, cells in body:
-        place = f"{name}, line {line}"
-        _warn_if_split(cells, layout, place)
-        lists = (
-            {*layout.fields.wrong, layout.fields.single.get("options")}
-            if len(layout.fields.wrong) < 2
-            else set()
-        )
-        values = [_as_list(cell) if index in lists else cell or None for index, cell in enumerate(cells)]
-        yield draft_of(place, values, layout.fields, columns.seed)
-
-
-def _warn_if_split(cells: list[str], layout: Layout, place: str) -> None:
-    question, *options = (
-        cells[index] for index in (layout.fields.single["question"], *layout.fields.options.values())
-    )
-    if [text.endswith("?") for text in (question, *options)] == [False, True, *[False] * (len(options) - 1)]:
-        log.warning(
-            "%s: the first option ends in '?'. If it is part of the question, put that in quotes.", place
-        )
+        yield draft_of(f"{name}, line {line}", [cell or None for cell in cells], layout.fields, columns.seed)
 
 
 def _padded(cells: list[str], layout: Layout, place: str) -> list[str]:
@@ -240,55 +187,3 @@ def _asks_more(first: list[str], second: list[str]) -> bool:
     if all(map(_NUMBERING.fullmatch, first)) or next_asks > asks or (next_asks > 0.5 and next_words >= words):
         return False
     return asks > 0 or words > max(next_words, 2)
-
-
-def _check_not_shifted(body: Sequence[Row], layout: Layout, name: str) -> None:
-    """In a row with too few cells, the answer stands where an option should."""
-    suspects = [(line, suspect) for line, cells in body if (suspect := _answer_among_options(cells, layout))]
-    has_no_key = len(suspects) < len(body) and not any(
-        row.cells[layout.fields.single["answer"]] for row in body
-    )
-    for line, (text, is_like_the_others) in suspects:
-        if not (has_no_key and is_like_the_others):
-            raise UserError(
-                f"{name}, line {line}: the row has no answer, and its option '{text:.40}' looks like one. "
-                f"Add empty cells to move it under the answer's column. If it is an option, give the data "
-                f"set 'columns: {{answer_as: label}}'."
-            )
-
-
-def _answer_among_options(cells: list[str], layout: Layout) -> tuple[str, bool] | None:
-    """An option that could name an earlier one, and whether those look like it, as 4, 6 and 2 do."""
-    answer = layout.fields.single["answer"]
-    if cells[answer]:
-        return None
-    present = [
-        (label, cells[index])
-        for label, index in layout.fields.options.items()
-        if index < answer and cells[index]
-    ]
-    for number, (_, text) in list(enumerate(present))[2:]:
-        earlier = dict(present[:number])
-        if text.casefold() in map(str.casefold, earlier.values()):
-            return text, False
-        names = {*earlier, *ascii_uppercase[:number], *map(str, range(number + 1))}
-        if (label := _LABEL.fullmatch(text)) and label[1].upper() in names:
-            return text, all(
-                option.isdecimal() if text.isdecimal() else len(option) == 1 and option.isalpha()
-                for option in earlier.values()
-            )
-    return None
-
-
-def _as_list(cell: str) -> Any:
-    """A cell that holds all the options, as pandas or JSON writes a list."""
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError, TypeError, tokenize.TokenError):
-        if cell.startswith(("[", "{")):
-            # NumPy writes no commas, and Python would join neighbouring strings.
-            tokens = tokenize.generate_tokens(io.StringIO(cell).readline)
-            words = [token.string for token in tokens if token.string.strip()]
-            pairs = zip(["", *words], words, strict=False)
-            return ast.literal_eval(
-                "".join("," * (a[-1:] in _QUOTES and b[0] in _QUOTES) + b for a, b in pairs)
-            )
-    return cell or None
