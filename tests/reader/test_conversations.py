@@ -9,6 +9,7 @@ from tokenizers import Tokenizer, models, normalizers
 from anchorqa.contexts.schema import CONTEXTS
 from anchorqa.reader.local.packing import MODEL_TYPES
 from anchorqa.reader.local.prompted_scorer import PromptedScorer
+from anchorqa.reader.predictions import TOO_LONG
 from anchorqa.reader.settings import Scoring
 from anchorqa.reader.tokens.conversation import Conversation
 from anchorqa.reader.tokens.prompts import PromptEncoder
@@ -97,7 +98,7 @@ def chat_text(chat_model, template, **prompt):
 
 def test_a_template_that_asks_for_the_date_gets_the_same_one_every_day(chat_model):
     template = "{% if strftime_now is defined %}{{ 'On ' + strftime_now('%d %B %Y, %Y-%m-%d') }}{% endif %}"
-    assert chat_text(chat_model, template) == "On 01 January 2025, 2025-01-01"
+    assert chat_text(chat_model, template + TURNS) == "On 01 January 2025, 2025-01-01<user>what?<assistant>"
 
 
 TURNS = "{% for message in messages %}<{{ message.role }}>{{ message.content }}{% endfor %}"
@@ -253,3 +254,47 @@ def test_pmi_is_the_likelihood_less_that_with_no_question(model):
     free = scores(scorer(model("llama"), form(template="the box", question=False)))
     found = scores(scorer(model("llama"), form(normalise="pmi", question_free="the box")))
     np.testing.assert_allclose(found, plain - free, atol=1e-4)
+
+
+def test_a_template_that_reads_only_a_list_of_parts_gets_one(chat_model):
+    template = TURNS.replace(
+        "{{ message.content }}", "{% for part in message.content %}{{ part.text }}{% endfor %}"
+    )
+    assert chat_text(chat_model, template) == "<user>what?<assistant>"
+
+
+@pytest.mark.parametrize(
+    ("template", "prompt"),
+    [
+        ("Hello", {}),
+        (TURNS.replace("messages", "messages if message.role != 'system'"), {"system": "Be brief."}),
+    ],
+)
+def test_a_template_that_drops_a_message_is_refused(chat_model, template, prompt):
+    with pytest.raises(UserError, match="drops or changes a part of the prompt"):
+        chat_text(chat_model, template, **prompt)
+
+
+@pytest.mark.parametrize(
+    ("head", "kept"),
+    [
+        ("[gMASK]<system>Be nice.", "[gMASK]"),
+        ("<system>Be nice.<tools>none", "<tools>none"),
+        ("[gMASK]", "[gMASK]"),
+    ],
+)
+def test_only_the_default_system_message_is_left_out(chat_model, head, kept):
+    assert chat_text(chat_model, head + TURNS, default_system=False) == f"{kept}<user>what?<assistant>"
+
+
+@pytest.mark.parametrize("prompt", [{}, {"score": "letter", "template": "{context} {question} {options}"}])
+def test_long_options_lengthen_the_prompt_and_past_the_models_limit_only_they_are_unanswered(
+    tmp_path, prompt
+):
+    folder = make_model(tmp_path, "llama", max_position_embeddings=300)
+    evidence = [piece("iron is in the box.")]
+    rows = [question(["tin", "gold " * words], evidence=evidence, name=str(words)) for words in (1, 100, 400)]
+    short, long, too_long = scorer(folder, form(**prompt)).score(rows)
+    assert max(short["tokens_read"]) < 64 < max(long["tokens_read"])
+    assert long["tokens_cut"] == [0, 0]
+    assert [row.get("unanswered") for row in (short, long, too_long)] == [None, None, TOO_LONG]

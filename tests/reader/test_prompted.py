@@ -145,8 +145,8 @@ def test_a_long_context_is_cut_and_the_question_and_options_are_not(model):
     assert (example.length, example.sequences[0].cut) == (24, 491)
     assert text == "door " * 9 + "a magnet what is in the box ? a iron b gold a"
     assert [found["kept"] for found in next(reader.encoder.readings([row]))[0]] == [44, 8]
-    with pytest.raises(UserError, match="Raise the reader's max_length"):
-        list(reader.score([question(["iron " * 30, "gold"])]))
+    (grown,) = reader.score([question(["iron " * 30, "gold"])])
+    assert grown["tokens_cut"] == [0, 0] and min(grown["tokens_read"]) > 30
 
 
 @pytest.mark.parametrize(

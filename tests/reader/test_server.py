@@ -3,6 +3,7 @@ import math
 import random
 import re
 import threading
+import time
 from collections import Counter
 from functools import partial
 from types import SimpleNamespace
@@ -507,3 +508,34 @@ def test_a_model_that_changes_during_a_job_fails_it(tmp_path):
 
     with serving(reply) as server, pytest.raises(UserError, match="another model"):
         scores(scorer(server, tmp_path), ROWS)
+
+
+def test_a_small_letter_is_the_answer_whatever_capitals_are_listed():
+    assert read(chat_reply("b", {"b": -0.1, "A": -3, "C": -4}))[0] == [-5, 0, -5]
+
+
+def test_a_log_probability_of_minus_9999_is_missing():
+    found, counts = read(chat_reply("A", {"A": -0.5, "B": -1, "C": -9999.0}))
+    assert found == pytest.approx([-0.5, -1, -1 - math.log(2)]) and counts[predictions.MISSING_LETTERS] == 1
+    assert read(chat_reply("C", {"A": -5, "B": -6, "C": -9999.0}))[0] == [-5, -5, 0]
+
+
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "1"}])
+def test_a_minute_of_429_is_waited_out(monkeypatch, headers):
+    clock = [0.0]
+    monkeypatch.setattr(time, "sleep", lambda seconds: clock.append(clock.pop() + seconds))
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    with serving(
+        lambda body: (429, headers, {}) if clock[0] < 65 else picks_a_mentioned_option(body)
+    ) as server:
+        assert scores(scorer(server, hardware={"retries": 8})) == [[-3, -1.5]]
+
+
+def test_a_question_whose_options_are_too_long_for_the_server_alone_is_unanswered():
+    def reply(body):
+        is_long = len(body["messages"][-1]["content"]) > 3000
+        return (400, {}, "past the context length") if is_long else picks_a_mentioned_option(body)
+
+    with serving(reply) as server:
+        rows = scorer(server).score([question(["tin", "iron " * 1000]), ROWS[0]])
+        assert [row["unanswered"] for row in rows] == [predictions.TOO_LONG, None]

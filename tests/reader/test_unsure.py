@@ -48,4 +48,7 @@ def test_the_first_readers_model_gets_its_note_on_training_data(tmp_path):
     step = ScorerStep(kind="m:C", first=ScorerStep(kind="prompted", files={"model": str(tmp_path)}))
     recipe = SimpleNamespace(members=[step])
     summary = SimpleNamespace(members=[], evidence_models=[], training_data={}, recipe=recipe)
+    summary.sources, summary.dataset = [], "my_quiz"
+    assert "google/flan-t5-base" not in models_behind(summary)  # its note is about ARC and two other sets
+    summary.dataset = "arc_easy"
     assert models_behind(summary)["google/flan-t5-base"].startswith("HAS SEEN THE TEST")

@@ -64,3 +64,35 @@ def test_a_reply_that_chooses_nothing(text):
 
 def test_the_place_is_that_of_the_verdict_and_not_of_the_same_letter_before_it():
     assert verdict_place("<think>B?</think>B or A? Answer: B.", "AB") == 33
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("b", "b.", "(b)", "**b**", "Answer: b", "The answer is b.", "b) iron"),
+        "<thought>The answer is A.</thought>B",
+        "<|channel>thought\nThe answer is A.\n<channel|>B",
+        "<|begin_of_thought|>Answer: A<|end_of_thought|>\nb",
+        "<seed:think>Answer: A</seed:think>B",
+    ],
+)
+def test_a_small_letter_and_a_letter_after_any_thoughts_are_read(text):
+    assert text[verdict_place(text, "ABC")] in "bB"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "a magnet",
+            "The answer is a magnet.",
+            "a is 5, so the sum is 7",
+            "c: the speed of light",
+            "a.m. is early",
+        ),
+        *("Answer: a or b", "Answer: (a) or (b)", "a) gold: no\nb) iron: perhaps"),
+        *("<thought>The answer is A.", "<|channel>thought\nAnswer: A", "thought\nThe answer is A."),
+    ],
+)
+def test_an_article_a_variable_and_an_open_thought_are_no_answer(text):
+    assert verdict_place(text, "ABC") is None

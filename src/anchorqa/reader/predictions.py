@@ -49,6 +49,7 @@ REPORTED_COUNTS = (WITH_FEWER_LISTED, WITHOUT_LOGPROBS, WITHOUT_TEMPERATURE, WIT
 # The reasons in `Prediction.unanswered`.
 CUT_SHORT = "the reply was cut short"
 FILTERED = "refused by a content filter"
+TOO_LONG = "the options are longer than the model reads"
 NO_VERDICT = "the reply names no option"
 
 

@@ -3,15 +3,23 @@
 import re
 from collections.abc import Sequence
 
-# The marks of Qwen, DeepSeek and SmolLM3, of Mistral, and of gpt-oss.
-_THOUGHT_OPENS = re.compile(r"<think(?:ing)?>|\[THINK\]|<\|channel\|>analysis")
-_THOUGHT_CLOSES = re.compile(r"</think(?:ing)?>|\[/THINK\]|<\|channel\|>final<\|message\|>|assistantfinal")
+# Tags such as <think>, [THINK] and <|begin_of_thought|>, and the channels of gpt-oss and of Gemma 4.
+_THINKING = r"(?:think(?:ing)?|thoughts?|reasoning)\|?[>\]▷]"
+_THOUGHT_OPENS = re.compile(
+    rf"[<\[◁]\|?(?:\w+:|begin_of_|start_)?{_THINKING}|<\|channel\|>analysis|<\|channel>|\Athought\n",
+    re.IGNORECASE,
+)
+_THOUGHT_CLOSES = re.compile(
+    rf"[<\[◁]\|?(?:/(?:\w+:)?|end_(?:of_)?){_THINKING}|<\|channel\|>final<\|message\|>|assistantfinal|<channel\|>",
+    re.IGNORECASE,
+)
 
 # What may stand before a letter: spaces, punctuation, Markdown and LaTeX.
 _MARKUP = r"(?:\\(?:boxed|text|textbf|mathbf|mathrm)\b|[\W_]){0,20}"
 # "B", "(B)", "**B.** iron" and "B because" name a letter. "A magnet", "A, C" and "A is wrong" do not.
+# A small letter may also be an article or a variable, so it must end its sentence or stand in brackets.
 _LETTER = (
-    r"(?P<letter>[A-Z])"
+    r"(?P<letter>[A-Z]|[a-z](?=[*_$]*(?:[.)\]}]|[ \t\r]*(?:\n|\Z)|</| because\b))(?![)*]*(?:,| or| and) ))"
     r"(?![*_$)]*(?:(?:,| or| and|/) ?\(?[A-Z]\b| is (?:not|wrong|incorrect)\b))"
     r"(?=[.,:;!)\]}*_$\"'`<](?!\w\b)|[ \t\r]*(?:\n|\Z)| [-–—(]| (?:because|since|as|is)\b)"
 )
@@ -47,14 +55,14 @@ def has_thoughts(text: str) -> bool:
 
 
 def _places(pattern: re.Pattern[str], text: str, letters: Sequence[str]) -> list[int]:
-    return [match.start("letter") for match in pattern.finditer(text) if match["letter"] in letters]
+    return [match.start("letter") for match in pattern.finditer(text) if match["letter"].upper() in letters]
 
 
 def _line_that_answers(text: str, places: list[int]) -> int | None:
     """Lines whose letters rise, as in A, B, C, are a list. The answer is the line before it or after it."""
     if not places:
         return None
-    named = [text[place] for place in places]
+    named = [text[place].upper() for place in places]
     if len(set(named)) == 1 or named[0] >= named[1]:
         return places[0]
     return places[-1] if named[-1] in named[:-1] else None

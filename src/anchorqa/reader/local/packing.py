@@ -27,6 +27,7 @@ MODEL_TYPES = (
 # Views are joined if they share this many tokens, into rows of at most this many. Attention costs by the row.
 MIN_SHARED = 8
 MAX_JOINED = 2048
+MAX_MASKED = 8192  # tokens of a sequence. The mask grows with their square
 
 
 class Packed(NamedTuple):
@@ -55,7 +56,7 @@ def can_pack(config: Any, max_length: int) -> bool:
     outside the output layer.
     """
     limits = (getattr(config, key, None) for key in ("sliding_window", "original_max_position_embeddings"))
-    fits = all(limit is None or limit >= max_length for limit in limits)
+    fits = all(limit is None or limit >= max_length for limit in (*limits, MAX_MASKED))
     return config.model_type in MODEL_TYPES and fits and not getattr(config, "final_logit_softcapping", None)
 
 

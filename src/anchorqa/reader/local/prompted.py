@@ -18,6 +18,7 @@ from transformers.models.auto.modeling_auto import (
 from anchorqa.models.device import move
 from anchorqa.models.loading import (
     cache_argument,
+    positions,
     quantisation,
     read_config,
     score_in_full_precision,
@@ -71,7 +72,7 @@ class PromptedNetwork(Network):
         return super().train(mode)
 
     def encoder(self, shots: Path | None = None) -> PromptEncoder:
-        return PromptEncoder(self.tokenizer, self.form, pool_for(self.form, shots))
+        return PromptEncoder(self.tokenizer, self.form, pool_for(self.form, shots), positions(self.model))
 
     def speed_up(self, checkpointing: bool, compiled: bool) -> None:
         if compiled:

@@ -9,7 +9,7 @@ from anchorqa.contexts.schema import Context
 from anchorqa.reader.local.reasoning import Writer, at_verdicts
 from anchorqa.reader.local.saving import SavedWork
 from anchorqa.reader.local.scorer import ModelScorer, with_lengths
-from anchorqa.reader.predictions import CUT_SHORT, NO_VERDICT, Prediction
+from anchorqa.reader.predictions import CUT_SHORT, NO_VERDICT, TOO_LONG, Prediction
 from anchorqa.reader.tokens.prompts import PromptEncoder
 from anchorqa.reader.views import combined, with_doubt_of_all
 
@@ -20,11 +20,19 @@ class PromptedScorer(ModelScorer):
     def score(self, contexts: Iterable[Context]) -> Iterator[Prediction]:
         assert isinstance(self.encoder, PromptEncoder)
         rows = list(contexts)
-        limit = self.encoder.prompt.reasoning_tokens
-        predictions = iter(self._reason(self.encoder, rows, limit)) if limit else super().score(rows)
-        if self.encoder.prompt.doubt_all:
-            return map(with_doubt_of_all, predictions, (row["options"] for row in rows))
-        return predictions
+        encoder = self.encoder
+        limit = encoder.prompt.reasoning_tokens or 0
+        long_rows = [row for row in rows if encoder.growth(row["options"])]
+        too_long = {
+            views[0].id
+            for views in encoder.views(long_rows)
+            if max(view.length for view in views) + limit > encoder.positions
+        }
+        fitting = [row for row in rows if row["id"] not in too_long]
+        predictions = iter(self._reason(encoder, fitting, limit)) if limit else super().score(fitting)
+        if encoder.prompt.doubt_all:
+            predictions = map(with_doubt_of_all, predictions, (row["options"] for row in fitting))
+        return (_unanswered(row) if row["id"] in too_long else next(predictions) for row in rows)
 
     def _reason(self, encoder: PromptEncoder, contexts: Iterable[Context], limit: int) -> list[Prediction]:
         """The model writes a reply to each view, and the letters are scored where it gives its verdict."""
@@ -52,3 +60,7 @@ class PromptedScorer(ModelScorer):
         if cut := sum(prediction["unanswered"] == CUT_SHORT for prediction in predictions):
             log.warning("%d replies were cut short, and give no answer. Raise prompt.reasoning_tokens.", cut)
         return predictions
+
+
+def _unanswered(row: Context) -> Prediction:
+    return {"id": row["id"], "scores": [0.0] * len(row["options"]), "unanswered": TOO_LONG}

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
@@ -34,6 +34,8 @@ def at_verdicts(
     examples = []
     for view, reply in zip(views, replies, strict=True):
         if reply.is_whole and (place := verdict_place(reply.text, view.replies)) is not None:
+            if reply.text[place].islower():
+                view = replace(view, replies=[letter.lower() for letter in view.replies])
             examples.append(tokenizer.example(view, written=reply.text[:place]))
     return examples
 

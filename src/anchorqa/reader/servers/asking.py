@@ -8,7 +8,6 @@ from anchorqa.reader import predictions
 from anchorqa.reader.servers.client import Fields, RefusedError, Reply, ServerClient
 from anchorqa.reader.tokens.conversation import Conversation
 from anchorqa.reader.tokens.words import WordTokenizer
-from anchorqa.runtime.errors import UserError
 
 LISTED_TOKENS = 20  # the most that OpenAI's interface allows
 LIMITS = ("max_tokens", "max_completion_tokens")
@@ -114,7 +113,7 @@ def check_whole_prompt_was_read(client: ServerClient, body: Fields, reply: Reply
         return
     limits = {name: 1 for name in LIMITS if body.get(name)}
     if client.send(body | _lengthened(body) | limits)["prompt_tokens"] == count:
-        raise UserError(
+        raise RefusedError(
             f"{client.settings.url} cut a prompt of {len(text.split()):,} words to {count:,} tokens. "
             f"Give the model a longer context, as in 'OLLAMA_CONTEXT_LENGTH=16384 ollama serve' or by "
             f"num_ctx in its Modelfile, or lower the reader's max_length or its shots."

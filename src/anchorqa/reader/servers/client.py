@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from typing import Any, TypedDict
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ _OPENAI = re.compile(r"https://([a-z]+\.)?api\.openai\.com(:443)?(/|$)", re.IGNO
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 # The words of Azure, OpenAI, OpenRouter and Alibaba.
 _FILTERED = re.compile(r"content_filter|content_policy|\bflagged\b|data_inspection_failed")
+RATE_LIMIT_SECONDS = 180
 _SHORTEST_KEY = 8  # a shorter one, such as "none", may also be a word of a reply
 
 
@@ -65,7 +67,7 @@ class ServerClient:
         merged = {"model": self.settings.model, **fields}
         body = {name: value for name, value in merged.items() if value is not None}
         try:
-            return self._reply(self._client.post(self._path, body=body, cast_to=str))
+            return self._reply(self._post_patiently(body))
         except openai.APIStatusError as error:
             if error.status_code in (400, 403, 422) and _FILTERED.search(error.response.text):
                 return _as_reply({"choices": [{"finish_reason": "content_filter"}]})
@@ -78,6 +80,21 @@ class ServerClient:
             raise UserError(
                 f"{self._address} cannot be reached. Start the server, or correct 'url'."
             ) from None
+
+    def _post_patiently(self, body: Fields) -> str:
+        """Services count requests by the minute, and the library's own tries are spent sooner."""
+        import openai
+
+        deadline = time.monotonic() + RATE_LIMIT_SECONDS * bool(self._client.max_retries)
+        while True:
+            try:
+                return self._client.post(self._path, body=body, cast_to=str)
+            except openai.RateLimitError as error:
+                asked = error.response.headers.get("Retry-After", "")
+                pause = int(asked) if asked.isdecimal() else 1
+                if time.monotonic() + pause > deadline or error.code == "insufficient_quota":
+                    raise
+                time.sleep(pause)
 
     def _set_headers(self, request: Any) -> None:
         if not self._is_openai:
@@ -99,7 +116,7 @@ class ServerClient:
         said = self._without_key(response.text)[:300].strip()
         advice = self._without_key(self._advice(response))
         message = f"{self._address} answered {response.status_code}: {said} {advice}"
-        if response.status_code not in (400, 403, 422):
+        if response.status_code not in (400, 403, 413, 422):
             return UserError(message)
         refusal = RefusedError(message)
         refusal.said = response.text

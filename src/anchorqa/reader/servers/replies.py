@@ -27,6 +27,7 @@ Listed = list[tuple[str, float]]
 _CUT = ("length", "model_length", "abort", "insufficient_system_resource")
 # With less of the probability than this, the letters are no answer that the model considered.
 LEAST_SHARE = 0.1
+NOT_LISTED = -9999  # OpenAI gives this in place of the log-probability of a token that is not among the top
 
 
 class Position(NamedTuple):
@@ -64,7 +65,7 @@ def read_letter(choice: Choice, letters: Sequence[str], counts: Counter[str]) ->
     place = verdict_place(finished, letters)
     positions = positions_of(choice)
     if place is not None:
-        listed = _listed_at(place, text, positions)
+        listed = _listed_at(place, text, positions) if text[place].isupper() else []
     elif positions and not thoughts and not has_thoughts(text):
         listed = _listed_at_start(positions[0], letters, is_cut)
     else:
@@ -76,7 +77,7 @@ def read_letter(choice: Choice, letters: Sequence[str], counts: Counter[str]) ->
     if place is None:
         return Reading(ties, CUT_SHORT if is_cut else NO_VERDICT)
     counts[BY_GENERATED_LETTER] += 1
-    return Reading(as_scores(letter == text[place] for letter in letters), is_bare=True)
+    return Reading(as_scores(letter == text[place].upper() for letter in letters), is_bare=True)
 
 
 def whole_text(choice: Choice) -> str:
@@ -108,7 +109,8 @@ def _listed_at(place: int, text: str, positions: list[Position]) -> Listed:
         return []
     by_character = [position for position in positions for _ in position.token]
     position = by_character[uses[-from_the_end]]
-    return position.listed if _bare(position.token) == text[place] else []
+    is_listed = any(_bare(token) == text[place] for token, _ in position.listed)
+    return position.listed if _bare(position.token) == text[place] and is_listed else []
 
 
 def _listed_at_start(first: Position, letters: Sequence[str], is_cut: bool) -> Listed:
@@ -148,7 +150,7 @@ def with_fewer_lists(choice: Choice) -> Choice:
 
 
 def _finite(listed: Any) -> Listed:
-    return [(token, value) for token, value in listed if value is not None and math.isfinite(value)]
+    return [(token, value) for token, value in listed if value is not None and NOT_LISTED < value < math.inf]
 
 
 def _from_list(listed: Listed, letters: Sequence[str], counts: Counter[str]) -> list[float]:
@@ -175,4 +177,4 @@ def ending_log_probabilities(choice: Choice, ending: str) -> list[float] | None:
         return None
     start = offsets[-1] - len(ending)
     of_ending = [value for value, end in zip(values, offsets[1:], strict=False) if end > start]
-    return of_ending if of_ending and None not in of_ending else None
+    return of_ending if of_ending and {None, NOT_LISTED}.isdisjoint(of_ending) else None

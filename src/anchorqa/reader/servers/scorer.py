@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from anchorqa.contexts.schema import Context
-from anchorqa.reader.predictions import BY_LIKELIHOOD, CUT_SHORT, FILTERED, SERVED_BY, Prediction
+from anchorqa.reader.predictions import BY_LIKELIHOOD, CUT_SHORT, FILTERED, SERVED_BY, TOO_LONG, Prediction
 from anchorqa.reader.servers.asking import Asker, check_whole_prompt_was_read, letter_request
-from anchorqa.reader.servers.client import Fields, Reply, ServerClient
+from anchorqa.reader.servers.client import Fields, RefusedError, Reply, ServerClient
 from anchorqa.reader.servers.identity import present_models_folder
 from anchorqa.reader.servers.kept import kept_or_asked
 from anchorqa.reader.servers.replies import (
@@ -58,10 +58,12 @@ class ServerScorer:
         self.requests = hardware.requests
         self.kept_replies = kept_replies
         self.progress_label = progress_label
+        self._grown: set[str] = set()  # the questions whose options made their prompts longer
 
     def score(self, contexts: Sequence[Context]) -> Iterator[Prediction]:
         questions = list(self.encoder.conversations(contexts))
         conversations = [view for views in questions for view in views]
+        self._grown = {row["id"] for row in contexts if self.encoder.growth(row["options"])}
         progress = Progress(self.progress_label, "questions", len(questions))
         predictions = []
         with closing(self._replies(conversations, self._present_models_folder())) as replies:
@@ -95,10 +97,14 @@ class ServerScorer:
         else:
             failed = next(reading for reading in readings if reading.unanswered)
             prediction = {"id": views[0].id, "scores": failed.scores, "unanswered": failed.unanswered}
-        prediction["reply"] = whole_text(replies[0][0]["choice"]) or None if by_letter else None
+        prediction["reply"] = (
+            whole_text(replies[0][0]["choice"]) or None if by_letter and replies[0] else None
+        )
         return prediction
 
     def _reading(self, conversation: Conversation, replies: list[Reply]) -> Reading:
+        if not replies:
+            return Reading([0.0] * len(conversation.replies), TOO_LONG)
         for reply in replies:
             self.counts.update(reply["adaptations"])
             if not is_filtered(reply["choice"]):
@@ -110,7 +116,7 @@ class ServerScorer:
     def _replies(
         self, conversations: list[Conversation], folder: Path | None
     ) -> Generator[list[Reply], None, None]:
-        ask = partial(self._ask_for_letter if self.prompt.score == "letter" else self._ask_for_echoes, folder)
+        ask = partial(self._ask, folder)
         # The first goes alone: it shows what the server can do, and lets it keep what the prompts share.
         yield from map(ask, conversations[:1])
         pool = ThreadPoolExecutor(self.requests)
@@ -118,6 +124,16 @@ class ServerScorer:
             yield from pool.map(ask, conversations[1:])
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def _ask(self, folder: Path | None, conversation: Conversation) -> list[Reply]:
+        """No reply, if the server refuses or cuts a prompt that is longer than the others."""
+        ask = self._ask_for_letter if self.prompt.score == "letter" else self._ask_for_echoes
+        try:
+            return ask(folder, conversation)
+        except RefusedError:
+            if conversation.id not in self._grown:
+                raise
+            return []
 
     def _ask_for_letter(self, folder: Path | None, conversation: Conversation) -> list[Reply]:
         usual_limit = CHAT_TOKENS if self.prompt.chat else PLAIN_TOKENS

@@ -32,22 +32,38 @@ class ChatTemplate:
         self.tokenizer = tokenizer
         self.thinks = bool(prompt.reasoning_tokens)
         self.template = _FIXED_DAY + tokenizer.get_chat_template()
+        # The templates of some models that also take images drop text that is not in a list of parts.
+        self.takes_parts = False
+        self.takes_parts = _MARK not in self._render(
+            [{"role": "user", "content": _MARK}], asks_for_reply=True
+        )
         self.before_answer = "" if self.thinks else self._before_answer()
         self.unwanted = "" if prompt.default_system or prompt.system is not None else self._default_system()
 
     def up_to_reply(self, messages: list[Message]) -> str:
-        return self._render(messages, asks_for_reply=True).replace(self.unwanted, "", 1) + self.before_answer
+        text = self._render(messages, asks_for_reply=True).replace(self.unwanted, "", 1)
+        if any(message["content"].strip() not in text for message in messages):
+            raise UserError(
+                f"the chat template of {self.tokenizer.name_or_path} drops or changes a part of the prompt. "
+                f"Name another model, or remove prompt.system, or set prompt.chat to false."
+            )
+        return text + self.before_answer
 
     def _default_system(self) -> str:
-        """The system message that the template adds: what precedes the first question, and no later one."""
+        """The system message that the template adds: a turn that opens like the user's, in another role."""
         asked = {"role": "user", "content": _MARK}
         turn = [asked, {"role": "assistant", "content": _MARK}]
         after_reply = self._render(turn, asks_for_reply=False).rpartition(_MARK)[2]
-        first, *_, later, _ = self._render([*turn, asked], asks_for_reply=True).split(_MARK)
-        opening = later.removeprefix(after_reply)
-        if not opening.strip() or not first.endswith(opening):
+        first, *between = self._render([*turn, asked], asks_for_reply=True).split(_MARK)
+        opening = between[-2].removeprefix(after_reply) if len(between) > 1 else ""
+        start, role, _ = opening.lstrip().partition("user")
+        _, system, rest = first.removesuffix(opening).partition(f"{start}system")
+        if not (start and role and first.endswith(opening)):
             return ""
-        return first.removesuffix(opening).removeprefix(self.tokenizer.bos_token or "")
+        is_closed = after_reply.strip() and after_reply in rest
+        return system + (
+            rest.partition(after_reply)[0] + after_reply if is_closed else rest.partition(start)[0]
+        )
 
     def _before_answer(self) -> str:
         """What must follow a template that cannot switch thinking off."""
@@ -61,9 +77,10 @@ class ChatTemplate:
         return mark if answered.startswith(prompt) and found and mark.strip() else ""
 
     def _render(self, messages: list[Message], asks_for_reply: bool) -> str:
+        in_parts = [{**it, "content": [{"type": "text", "text": it["content"]}]} for it in messages]
         try:
             return self.tokenizer.apply_chat_template(
-                messages,
+                in_parts if self.takes_parts else messages,
                 chat_template=self.template,
                 tokenize=False,
                 add_generation_prompt=asks_for_reply,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, zip_longest
+from math import inf
 from string import ascii_uppercase
 from typing import Any
 
@@ -19,6 +20,7 @@ from anchorqa.reader.tokens.tokenising import ConversationTokenizer
 from anchorqa.runtime.errors import UserError
 
 _FIRST_KINDS = ["passage", "sentence", POOLED, "abstract"]
+_TEMPLATE_RESERVE = 64  # tokens, for a chat's template
 _SENTENCE_ENDS = ("?", ".", ":", "!")
 
 
@@ -75,8 +77,9 @@ class PromptEncoder(Encoder):
 
     searches_passages = True
 
-    def __init__(self, tokenizer: Any, form: Format, shots: ShotPool | None = None):
+    def __init__(self, tokenizer: Any, form: Format, shots: ShotPool | None = None, positions: float = inf):
         super().__init__(tokenizer, form)
+        self.positions = positions  # the most tokens that the model reads
         self.shots = shots
         self._turns: dict[str, Turn] = {}
 
@@ -168,14 +171,37 @@ class PromptEncoder(Encoder):
         text = self._render(context, question, options)
         return np.array(self.tokenizer(text, split_special_tokens=True, verbose=False)["input_ids"], np.int32)
 
+    def growth(self, options: Sequence[str]) -> int:
+        """The tokens by which long options lengthen a prompt: they count for at most half of max_length."""
+        self._tokenize(options)
+        lengths = [len(self._ids[option]) for option in options]
+        listed = sum(lengths) if "{options}" in self.prompt.template else 0
+        scored = 0 if self.prompt.score == "letter" else max(lengths)
+        return max(listed + scored - self.form.max_length // 2, 0)
+
+    def _max_length(self, row: Context, without_question: int) -> int:
+        """Near the model's limit, the evidence gives way. The question and its options never do."""
+        if not (growth := self.growth(row["options"])):
+            return self.form.max_length
+        grown = min(self.form.max_length + growth, self.positions - _TEMPLATE_RESERVE)
+        return int(max(grown, self.form.max_length, without_question + self._question_tokens(row) + 4))
+
+    def encode(self, rows: Iterable[Context]) -> Iterator[Example]:
+        for example in super().encode(rows):
+            if example.length > self.positions:
+                raise UserError(f"question {example.id} is longer than the model reads. Shorten its options.")
+            yield example
+
     def _budget(self, row: Context, index: int) -> Budget:
         """The same for every option, since they share one prompt."""
         options = row["options"]
         question = row["question"]
         replies = [self._reply(option, place) for place, option in enumerate(options)]
         self._tokenize(replies)
-        limit = self.form.max_length - max(len(self._ids[reply]) for reply in replies)
-        room = limit - len(self._prompt_ids("", "", sorted(options)))
+        reply_tokens = max(len(self._ids[reply]) for reply in replies)
+        bare = len(self._prompt_ids("", "", sorted(options)))
+        limit = self._max_length(row, bare + reply_tokens) - reply_tokens
+        room = limit - bare
         groups = by_kind(shared_document(row) if "{context}" in self.prompt.template else [])
         needs = self._needs(groups)
         shares = [group[0]["share"] for group in groups]
@@ -189,7 +215,7 @@ class PromptEncoder(Encoder):
                 return budget
             room = min(room, asked + sum(evidence_tokens)) - excess
         raise UserError(
-            f"question {row['id']}: its options leave no room in {self.form.max_length} tokens. "
+            f"question {row['id']}: the template leaves no room in {self.form.max_length} tokens. "
             f"Raise the reader's max_length."
         )
 
