@@ -12,7 +12,7 @@ protect_minutes: 60  # a run stops before it discards a checkpoint that took lon
 wikis:
   default:
     dump:  # SOURCEs of MediaWiki XML; of a title that comes twice, the first wins
-      - https://dumps.wikimedia.org/simplewiki/latest/simplewiki-latest-pages-articles.xml.bz2
+      - https://dumps.wikimedia.org/other/mediawiki_content_current/simplewiki/latest/xml/bzip2/SHA256SUMS
     shards: 1  # jobs that parse the dump side by side
     vectors:   # of words and entities. These are scaled down; docs/entities.md has the paper's
       skipgram:

@@ -65,15 +65,17 @@ def answer(
     key_env: Annotated[str | None, typer.Option(help="The variable that holds the server's key.")] = None,
     subset: Annotated[str | None, typer.Option(help="Of a data set on the Hub.")] = None,
     revision: Annotated[str | None, typer.Option(help="Of a data set on the Hub.")] = None,
+    split: Annotated[str | None, typer.Option(help="Of a data set on the Hub. By default, test.")] = None,
     limit: Annotated[int | None, typer.Option(help="Try the first N questions, as NAME-firstN.")] = None,
     cores: Annotated[int | None, typer.Option(help="By default, all.")] = None,
 ) -> None:
     """Answer a quiz from your documents, with no config."""
-    from anchorqa.commands.answer import Options, make_run, show_answers
+    from anchorqa.commands.answer import Options, making_run, show_answers
 
-    options = Options(documents or [], name, quick, model, server, key_env, subset, revision, limit, cores)
-    with _messages():
-        show_answers(make_run(questions, options))
+    of_the_hub = (subset, revision, split)
+    options = Options(documents or [], name, quick, model, server, key_env, *of_the_hub, limit, cores)
+    with _messages(), making_run(questions, options) as made:
+        show_answers(made)
 
 
 @app.command(context_settings=PASSED_ON, add_help_option=False)

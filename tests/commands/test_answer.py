@@ -2,6 +2,7 @@
 
 import io
 import json
+import runpy
 import signal
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ from anchorqa import UserError
 from anchorqa.answering.answerer import Answer, Answerer, as_row
 from anchorqa.cli import app
 from anchorqa.commands.answer import Options, write_config
+from anchorqa.commands.frames import answers_frame
 from anchorqa.commands.live import View
 from anchorqa.commands.watching import watch
 from anchorqa.config.load import load_for_run
@@ -25,6 +27,7 @@ from anchorqa.questions.read import read_questions
 from anchorqa.runtime import code
 
 QUIZ = "question,A,B,answer\nWhich metal does a magnet attract?,gold,iron,B\n"
+RECORD = '{"question": "Why?", "choices": ["rust", "rain"]}'
 
 
 @pytest.fixture(autouse=True)
@@ -88,7 +91,9 @@ def test_paths_start_here_whatever_data_dir_is():
         ({"empty/.keep": ""}, "quiz.csv", {"documents": ["empty"]}, "empty holds no documents"),
         ({"art/a.png": "PNG\0"}, "quiz.csv", {"documents": ["art"]}, "art holds no documents"),
         ({}, "quiz.csv", {"documents": ["."]}, "holds this run's own results"),
-        ({"notes/q.csv": QUIZ}, "notes/q.csv", {"documents": ["notes"]}, "would be read as a document"),
+        ({"notes/q.txt": RECORD}, "notes/q.txt", {"documents": ["notes"]}, "would be read as a document"),
+        ({}, "quiz.csv", {"documents": ["quiz.csv"]}, "would be read as a document"),
+        ({"keys/a.env": "KEY=1"}, "quiz.csv", {"documents": ["keys"]}, "keys holds no documents"),
         ({}, "quiz.csv", {"model": "./notes"}, "holds no config.json"),
         ({}, "quiz.csv", {"limit": 0}, "--limit is 0"),
         ({}, "quiz.csv", {"subset": "a"}, "for a data set on the Hub"),
@@ -204,7 +209,7 @@ def test_ask_loads_once_and_goes_on_after_a_bad_question(monkeypatch):
 
 
 def test_a_quiz_that_is_linked_into_the_documents_is_refused():
-    Path("notes/link.csv").symlink_to("../quiz.csv")
+    Path("notes/link.txt").symlink_to("../quiz.csv")
     with pytest.raises(UserError, match="keys and all"):
         written(documents=["notes"])
 
@@ -222,3 +227,102 @@ def test_saved_questions_that_were_edited_are_neither_answered_nor_replaced():
     with pytest.raises(UserError, match="was edited"):
         written(records)
     assert file.read_text() == edited
+
+
+def test_a_sheet_may_lie_among_the_notes_since_it_is_no_document():
+    put("notes/week1.csv", QUIZ)
+    assert written("notes/week1.csv", documents=["notes"]).dataset.corpora
+
+
+def test_a_second_file_of_the_same_name_replaces_nothing_unless_it_is_named():
+    put("week2/quiz.csv", QUIZ)
+    written()
+    with pytest.raises(UserError, match=r"holds the results of .*quiz.csv.*--name"):
+        written("week2/quiz.csv")
+    assert written(Path("quiz.csv").absolute()).name == "quiz"
+    assert written("week2/quiz.csv", name="quiz").dataset.test.location == "week2/quiz.csv"
+
+
+def questions_of(given):
+    run = written(given, name="any")
+    return read_questions(run.path(run.dataset.test))
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", object])
+def test_the_numbers_of_a_data_frame_keep_their_digits(dtype):
+    frame = pd.DataFrame({"A": [19.99], "B": [1.2e-15], "C": [1.4e-15], "D": [2.0]}, dtype=dtype)
+    assert questions_of(frame.assign(question="Which?"))[0]["options"] == [
+        "19.99",
+        "1.2e-15",
+        "1.4e-15",
+        "2.0",
+    ]
+
+
+def test_answers_have_the_callers_index_and_booleans():
+    asked = pd.DataFrame({"question": ["Why?", None, "How?", "Who?"]}, index=[7, 1, 3, 5])
+    rows = [{"right": right, "covered": "true", "confidence": None} for right in ("yes", "tied", None)]
+    answers = answers_frame(rows, asked)
+    assert answers["right"].to_dict() == {7: True, 3: False, 5: None}
+    assert (answers["right"].dtype, answers["covered"].dtype) == ("boolean", bool)
+
+
+def every_way_in(sheet):
+    put("a.csv", sheet)
+    frame = pd.read_csv("a.csv")
+    frame.to_json("a.json", orient="records")
+    return ["a.csv", frame, frame.to_dict("records"), "a.json"]
+
+
+THIRTY = [*"ABCDEFGHIJKLMNOPQRSTUVWXYZ", "AA", "AB", "AC", "AD"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "message"),
+    [
+        ("question,A,B,answer,key\nWhy?,rust,rain,A,B", "'answer' and 'key' mean the same"),
+        ("question,A,B,C (new),answer\nWhy?,rust,rain,ice,A", "headed 'C .new.', may be an option"),
+        ("question,A,B,C,answer\nWhy?,rust,rain,ice,A\nHow?,rust,rain,B", "its option 'B' looks like one"),
+        (f"question,{','.join(THIRTY)}\nWhy?,{','.join(f'x{it}' for it in THIRTY)}", "more than 26 options"),
+    ],
+)
+def test_every_way_in_refuses_what_a_sheet_is_refused_for(sheet, message):
+    for given in every_way_in(sheet):
+        with pytest.raises(UserError, match=message):
+            questions_of(given)
+
+
+def test_a_heading_or_a_key_that_comes_twice_is_refused():
+    put("a.csv", "question,A,B,B\nWhy?,rust,rain,ice")
+    put("a.json", '{"question": "Why?", "A": "rust", "B": "rain", "B": "ice"}')
+    for given in ("a.csv", pd.read_csv("a.csv"), "a.json"):
+        with pytest.raises(UserError, match="'B' and 'B' mean the same"):
+            questions_of(given)
+
+
+@pytest.mark.parametrize("column", ["premise", "narrative", "hint", "flores_passage"])
+def test_every_way_in_reads_what_a_sheet_gives(column):
+    cells = '"Why\rnot\xa0now?","' + str(["rust", "rain"]) + '",It is wet.,It is old.'
+    sheet = f"question,choices,context,{column}\n{cells}\n,,,\n"
+    for given in every_way_in(sheet):
+        (row,) = questions_of(given)
+        assert (row["question"], row["options"]) == ("Why\nnot now?", ["rust", "rain"])
+        assert row["passage"] == "It is wet.\n\nIt is old."
+
+
+def test_a_column_of_long_text_that_is_not_read_is_named_before_the_run(capsys):
+    for given in every_way_in(
+        "question,A,B,case,level\nWhy?,rust,rain,An old bicycle stood in the yard all winter.,hard"
+    ):
+        written(given, name="any")
+        warnings = capsys.readouterr().err
+        assert "the column 'case' holds long text" in warnings and "level" not in warnings
+
+
+def test_another_system_than_linux_is_refused_at_once(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(UserError, match="runs on Linux alone"):
+        written()
+    hook = runpy.run_path(str(Path(__file__).parents[2] / "hatch_build.py"))["LinuxOnly"]
+    with pytest.raises(SystemExit, match="runs on Linux alone"):
+        hook.initialize(None, "standard", {})

@@ -143,3 +143,9 @@ def test_resume_removes_only_locks():
         write_text(Path(".snakemake/locks", name), "")
     unlock([])
     assert [file.name for file in Path(".snakemake/locks").iterdir()] == ["mine.txt"]
+
+
+def test_the_converted_text_of_documents_goes():
+    write_text(converted := Path("results/.converted/0123.json"), "A note that was deleted.")
+    assert CliRunner().invoke(app, ["clean", "--yes"]).exit_code == 0
+    assert not converted.exists() and Path(ENSEMBLE).exists()

@@ -66,10 +66,18 @@ def test_work_is_reused_for_the_same_task_and_rows_only():
     assert numbers_in(output) == [7]
 
 
-def test_an_output_that_was_damaged_in_place_is_not_reused():
+def test_an_output_that_is_moved_away_and_edited_is_independent_of_the_store():
     work = Work("task", [], [table("out.parquet", [7])])
     work.save()
-    work.writes[0].write_bytes(b"PAR1")
+    for _ in range(2):
+        work.writes[0].replace("mine.parquet").write_bytes(b"PAR1")
+        assert work.restore() and numbers_in(work.writes[0]) == [7]
+
+
+def test_a_stored_output_that_was_damaged_is_not_reused():
+    work = Work("task", [], [table("out.parquet", [7])])
+    work.save()
+    next(Path("results/.finished").rglob("1of1/out.parquet")).write_bytes(b"PAR1")
     assert not work.restore()
 
 

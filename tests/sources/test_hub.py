@@ -140,3 +140,29 @@ def test_the_layouts_of_the_hubs_manual(subsets, splits):
         *(it for its in splits.values() for it in its),
     ]
     assert splits_of(HubDataset(hub="a/b"), files, subsets) == {key: it for key, it in splits.items() if key}
+
+
+def test_a_split_in_two_formats_is_read_once():
+    files = ["test.jsonl", "data/test.parquet", "train.csv"]
+    assert splits_of(HubDataset(hub="a/b"), files, []) == {
+        "test": ["data/test.parquet"],
+        "train": ["train.csv"],
+    }
+
+
+def test_the_converted_revision_keeps_its_subsets_apart():
+    files = [
+        f"{subset}/{split}/0000.parquet" for subset in ("easy", "hard") for split in ("partial-train", "test")
+    ]
+    expected = {"train": ["hard/partial-train/0000.parquet"], "test": ["hard/test/0000.parquet"]}
+    assert splits_of(HubDataset(hub="a/b", subset="hard"), files, []) == expected
+    with pytest.raises(UserError, match="has several subsets"):
+        splits_of(HubDataset(hub="a/b"), files, [])
+
+
+def test_answer_takes_a_split_under_a_name_of_its_own(hub):
+    name = write_config("lab/exam", Options(subset="easy", split="validation"))
+    assert name == "lab_exam_easy_validation"
+    assert load_for_run(Path(), []).datasets[name].test.member == "validation"
+    with pytest.raises(UserError, match="Choose one with --split"):
+        write_config("lab/exam", Options(subset="easy", split="tset"))

@@ -1,6 +1,11 @@
 """From questions and a folder to cited answers, with a stand-in server as the reader."""
 
+import os
 import re
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +19,7 @@ from anchorqa.cli import app
 
 pytestmark = pytest.mark.workflow
 
+METALS = ["gold", "iron"]
 QUIZ = pd.DataFrame({"question": ["=What does a magnet attract?"], "A": "gold", "B": "iron", "answer": "B"})
 
 
@@ -34,6 +40,8 @@ def answered(tmp_path, monkeypatch, java_home, judge_model):
     monkeypatch.chdir(tmp_path)
     Path("my notes").mkdir()
     Path("my notes/metals.txt").write_text("A magnet attracts iron.\n\nA door is made of wood.")
+    Path("my notes/copy.txt").write_text("Quiz\n\nWhat does a magnet attract?")
+    Path("my notes/passwords.csv").write_text("A magnet attracts iron with swordfish.")
     config = {"java_home": str(java_home), "readers": {"default_reading": {"evidence": "retrieved"}}}
     Path("anchorqa.yaml").write_text(yaml.safe_dump(config | {"judge": {"model": str(judge_model)}}))
     with serving(reply) as server:
@@ -46,7 +54,44 @@ def test_a_data_frame_gets_cited_answers(answered):
         ["=What does a magnet attract?", "iron", "A magnet attracts iron.", "metals.txt"]
     ]
     assert answers["confidence"][0] > 0.5
-    assert answers["covered"].tolist() == [True]
+    assert answers["covered"].tolist() == answers["right"].tolist() == [True]
+    shown = command("show", "questions")
+    assert "Some documents hold the questions themselves (copy.txt: 1)" in shown
+    assert "swordfish" not in Path("results/report/questions.html").read_text()
+
+    # An edited table is not returned, and the lock of a killed run is no obstacle.
+    Path("results/answers/questions.csv").write_text("answer\ngold\n")
+    Path(".snakemake/locks/0.output.lock").write_text("results/answers/questions.csv\n")
+    again = anchorqa.answer(QUIZ.set_axis([9]), "my notes", server=answered[1], model="m")
+    pd.testing.assert_frame_equal(again, answers.set_axis([9]))
+
+
+def test_two_threads_each_get_their_own_answers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    quizzes = [
+        pd.DataFrame({"question": [f"Is {metal} a metal?"], "A": metal, "B": "wood"}) for metal in METALS
+    ]
+    with serving(reply) as server, ThreadPoolExecutor() as pool:
+        tables = list(pool.map(lambda quiz: anchorqa.answer(quiz, server=server.url, model="m"), quizzes))
+    assert [table["answer"][0] for table in tables] == METALS
+    assert len(list(Path("results/answers").glob("*.csv"))) == 2
+
+
+@pytest.mark.parametrize("options", [["-n"], []])
+def test_a_run_ends_quietly_when_its_output_is_no_longer_read(tmp_path, options):
+    (tmp_path / "anchorqa.yaml").write_text("{}")
+    program = [
+        Path(sys.executable).with_name("anchorqa"),
+        "run",
+        "results/questions/sample/dev.parquet",
+        *options,
+    ]
+    reading, writing = os.pipe()
+    os.close(reading)
+    errors = subprocess.PIPE if options else writing
+    done = subprocess.run(program, cwd=tmp_path, stdout=writing, stderr=errors, timeout=120)
+    assert done.returncode == 128 + signal.SIGPIPE and b"Traceback" not in (done.stderr or b"")
+    assert not list(tmp_path.glob(".snakemake/locks/*"))
 
 
 @pytest.mark.slow

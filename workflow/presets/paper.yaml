@@ -4,10 +4,9 @@
 
 wikis:
   enwiki:
-    # Wikimedia keeps a dump for some months. docs/method.md shows how to name another, or an archived one.
-    date: 2026-12-01
+    # The newest export when it is first fetched. docs/method.md shows how to name another, or an archived one.
     dump:
-      - https://dumps.wikimedia.org/enwiki/20261201/enwiki-20261201-pages-articles-multistream.xml.bz2
+      - https://dumps.wikimedia.org/other/mediawiki_content_current/enwiki/latest/xml/bzip2/SHA256SUMS
     shards: 32
     vectors:  # at full size. The graph's caps and NTEE's two rates are ours; see docs/entities.md
       ntee: {centre: false}

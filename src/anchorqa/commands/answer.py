@@ -1,11 +1,10 @@
 """`anchorqa answer` and `anchorqa.answer`: they write a run's config into anchorqa.d/, and make that run."""
 
-import csv
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from anchorqa import paths
-from anchorqa.commands import quiz
-from anchorqa.commands.launch import make, read_request
+from anchorqa.commands import frames, quiz
+from anchorqa.commands.launch import make, read_request, unlock
 from anchorqa.commands.show import show_run
 from anchorqa.commands.targets import RULES
 from anchorqa.commands.terminal import say, shortened, table
@@ -25,8 +24,10 @@ from anchorqa.config.trials import trial_name
 from anchorqa.config.twins import NO_EVIDENCE, SUFFIX
 from anchorqa.installation import home
 from anchorqa.reader.kinds.server import Served
+from anchorqa.report.answers import computed_rows
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import write_text
+from anchorqa.runtime.presence import is_alive, taking_turns
 from anchorqa.runtime.settings import NAME, HubDataset
 
 if TYPE_CHECKING:
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
 AnyPath = str | os.PathLike[str]
 SHOWN = 5  # answers
 _HEADER = "# Written by `anchorqa answer`, which replaces this file only while it is unedited ({digest}).\n"
-_GUARD = re.compile(r"^'(?=[=+\-@\t\r])")  # of a cell that a spreadsheet would run as a formula
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Options:
     key_env: str | None = None
     subset: str | None = None
     revision: str | None = None
+    split: str | None = None
     limit: int | None = None
     cores: int | None = None
 
@@ -63,6 +64,7 @@ def answer(
     key_env: str | None = None,
     subset: str | None = None,
     revision: str | None = None,
+    split: str | None = None,
     limit: int | None = None,
     cores: int | None = None,
 ) -> "pd.DataFrame":
@@ -70,54 +72,47 @@ def answer(
 
     The keywords are the options of `anchorqa answer`. A fault that you can mend raises `UserError`.
     """
-    import pandas as pd
-
     sources = [documents] if isinstance(documents, str | os.PathLike) else list(documents or ())
     model = None if model is None else os.fspath(model)
-    options = Options(sources, name, quick, model, server, key_env, subset, revision, limit, cores)
-    run = make_run(questions, options)
-    with redirect_stdout(sys.stderr):  # it says what was left out, too
-        show_run(Path(paths.ensemble(run)), Path("results"), run)
-    frame = pd.DataFrame(_answers(run))
-    frame["confidence"] = pd.to_numeric(frame["confidence"])
-    frame["covered"] = frame["covered"].map({"true": True, "false": False})
-    return frame
+    options = Options(sources, name, quick, model, server, key_env, subset, revision, split, limit, cores)
+    with making_run(questions, options) as run, redirect_stdout(sys.stderr):
+        show_run(Path(paths.ensemble(run)), Path("results"), run)  # it says what was left out, too
+        return frames.answers_frame(computed_rows(Path("results"), run), questions)
 
 
-def make_run(questions: Any, options: Options) -> str:
-    """Returns the name of the run."""
-    name = write_config(questions, options)
-    limit = [f"--limit={options.limit}"] if options.limit else []
-    make(read_request([name, *limit, f"--cores={options.cores or 'all'}"]))
-    return trial_name(name, options.limit) if options.limit else name
+@contextmanager
+def making_run(questions: Any, options: Options) -> Iterator[str]:
+    """Yields the name of the finished run. No other call in this folder starts until the block ends."""
+    with taking_turns(Path()) as has_waited:
+        name = write_config(questions, options, has_waited)
+        if not is_alive(Path()):
+            unlock([])
+        limit = [f"--limit={options.limit}"] if options.limit else []
+        make(read_request([name, *limit, f"--cores={options.cores or 'all'}"]))
+        yield trial_name(name, options.limit) if options.limit else name
 
 
 def show_answers(run: str) -> None:
-    rows = _answers(run)
+    rows = computed_rows(Path("results"), run)
     cited = ["evidence", "document"] * any(row["evidence"] for row in rows)
     for row in rows:
         row["evidence"] = row["evidence"] or "(not covered)"
     columns = ["question", "answer", *cited]
     table(
         [column.capitalize() for column in columns],
-        ([shortened(row[column] or "", 120) for column in columns] for row in rows[:SHOWN]),
+        ([shortened(str(row[column] or ""), 120) for column in columns] for row in rows[:SHOWN]),
     )
     say(f"and {len(rows) - SHOWN:,} more\n" if len(rows) > SHOWN else "", "dim")
     show_run(Path(paths.ensemble(run)), Path("results"), run)
 
 
-def _answers(run: str) -> list[dict[str, str | None]]:
-    with Path(paths.answers(run)).open(encoding="utf-8-sig", newline="") as file:
-        return [
-            {key: _GUARD.sub("", cell) or None for key, cell in row.items()} for row in csv.DictReader(file)
-        ]
-
-
-def write_config(questions: Any, options: Options) -> str:
+def write_config(questions: Any, options: Options, is_beside_another: bool = False) -> str:
     """Nothing is written unless all that was given is sound. Returns the name of the ensemble."""
     origin = _origin(questions, options)
     _check_options(options, isinstance(origin, HubDataset))
-    name = options.name or _as_name(_title(origin))
+    lines = "" if origin else frames.as_json_lines(questions)
+    title = _title(origin, options.split) + f"-{paths.digest(lines)}" * (is_beside_another and not origin)
+    name = options.name or _as_name(title)
     file = Path(WRITTEN, f"{name}.yaml")
     defaults, *others = standing_layers(home(), Path(), without=file)
     _check_name(name, file, [defaults, *others])
@@ -128,12 +123,12 @@ def write_config(questions: Any, options: Options) -> str:
         quiz.check_documents(path, origin if isinstance(origin, Path) else None)
     texts = {}
     if isinstance(origin, HubDataset):
-        dataset = quiz.hub_dataset(origin)
+        dataset = quiz.hub_dataset(origin, options.split)
     else:
         if origin:
             quiz.check_questions(origin)
         else:
-            lines = quiz.as_json_lines(questions)
+            quiz.check_lines(lines)
             origin = Path(WRITTEN, f"{name}.{paths.digest(lines)}.jsonl")
             if origin.exists() and origin.read_bytes() != lines.encode():
                 raise UserError(
@@ -141,6 +136,8 @@ def write_config(questions: Any, options: Options) -> str:
                 )
             texts = {} if origin.exists() else {origin: lines}
         dataset = {"test": quiz.spelt([origin], starts_here)[0]}
+    if not options.name and file.is_file():
+        _check_same_questions(name, map_at(Layer.read(file).content, "datasets", name), dataset)
     entries = _entries(name, dataset, quiz.spelt(documents, starts_here), options, standing)
     config = load([defaults, Layer("the options", entries), *others])
     if isinstance(reader := config.readers[config.ensembles[name].members[0].reader], Served):
@@ -157,15 +154,30 @@ def _origin(questions: Any, options: Options) -> Path | HubDataset | None:
     return Path(questions).expanduser() if isinstance(questions, str | os.PathLike) else None
 
 
-def _title(origin: Path | HubDataset | None) -> str:
+def _check_same_questions(name: str, earlier: Mapping[str, Any], dataset: quiz.Entry) -> None:
+    """Two files of one name must not replace each other's results."""
+
+    def source(entry: Mapping[str, Any]) -> str:
+        if not isinstance(test := entry.get("test"), str):
+            return str(entry.get("hub") or map_at(entry, "test").get("hub"))
+        return "a table in memory" if Path(test).parent.name == WRITTEN else str(Path(test).resolve())
+
+    if source(earlier) != source(dataset):
+        raise UserError(
+            f"the run '{name}' holds the results of {source(earlier)}. "
+            f"Give this run another name with --name, or replace that one with --name {name}."
+        )
+
+
+def _title(origin: Path | HubDataset | None, split: str | None) -> str:
     if isinstance(origin, HubDataset):
-        return f"{origin.hub} {origin.subset or ''}"
+        return f"{origin.hub} {origin.subset or ''} {split or ''}"
     return origin.absolute().stem if origin else "questions"
 
 
 def _check_options(options: Options, is_on_hub: bool) -> None:
-    if (options.subset or options.revision) and not is_on_hub:
-        raise UserError("--subset and --revision are for a data set on the Hub. Remove them.")
+    if (options.subset or options.revision or options.split) and not is_on_hub:
+        raise UserError("--subset, --revision and --split are for a data set on the Hub. Remove them.")
     for option, number in {"--limit": options.limit, "--cores": options.cores}.items():
         if number is not None and not (isinstance(number, int) and number > 0):
             raise UserError(f"{option} is {number!r}. Give a whole number, 1 or more.")

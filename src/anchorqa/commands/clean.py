@@ -10,6 +10,7 @@ from pathlib import Path
 from anchorqa.commands.inventory import Run, runs_in, size_of
 from anchorqa.commands.terminal import say, table
 from anchorqa.config.schema import Config, walk
+from anchorqa.documents.convert import CONVERTED
 from anchorqa.plan.guard import minutes_trained
 from anchorqa.plan.notes import note_path
 from anchorqa.plan.overwriting import local_sources
@@ -71,7 +72,8 @@ def plan_cleaning(results: Path, names: Sequence[str], config: Config, protected
         if not any(keeper.is_protected(kept.folder / name) for name in kept.digests)
     ]
     notes = [note_path(results, run.output) for run in going if run.output in outputs]
-    existing = (path for path in sorted([*outputs, *stored, *notes]) if path.exists())
+    converted = results / CONVERTED.name  # it may hold the text of documents that were deleted
+    existing = (path for path in sorted([*outputs, *stored, *notes, converted]) if path.exists())
     return Cleaning(results, [path for path in existing if _is_inside(path, results)], reasons)
 
 

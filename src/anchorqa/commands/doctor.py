@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from anchorqa.sources.checksum import sha256_of
 from anchorqa.sources.download import CONNECTIONS, cause_of, headers_for
 from anchorqa.sources.hub import look_up
 from anchorqa.sources.opening import reading, source_files
+from anchorqa.sources.wikimedia import dated_addresses
 
 NEEDED_GB = 13  # by the default config; see docs/benchmarks.md
 FETCHED = "not here yet; the first run fetches it"
@@ -143,7 +145,7 @@ def _source(sources: Sources, uses: list[tuple[str, SourceFile]], offline: bool)
 
 def _ask_server(addresses: Sequence[str], keys: str, contact: str | None) -> None:
     """One of the addresses must answer."""
-    for address in addresses:
+    for address in (dated for url in addresses for dated in dated_addresses(url, date.today())):
         try:
             # Not HEAD, which some servers refuse. The body is never read.
             with requests.get(address, headers=headers_for(contact), stream=True, timeout=10) as response:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from anchorqa.commands.targets import as_trial, is_name, reports_with_twins, show_results, targets_of
-from anchorqa.commands.watching import watch
+from anchorqa.commands.watching import relay, watch
 from anchorqa.config.layers import Layer, standing_layers
 from anchorqa.config.load import load
 from anchorqa.installation import home, snakefile
@@ -52,7 +52,7 @@ def launch(arguments: Sequence[str]) -> None:
         return print(HELP)
     request = read_request(arguments)
     if request.is_verbose:
-        os.execv(sys.executable, command([*request.targets, *request.options]))
+        relay(command([*request.targets, *request.options]))
     if make(request):
         show_results(request.targets, _known(request.options).directory)
 

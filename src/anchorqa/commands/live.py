@@ -6,6 +6,7 @@ import shutil
 import sys
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
@@ -50,7 +51,7 @@ JOBS_SHOWN = 8
 class View:
     """It writes to stderr. Away from a terminal, it writes a line for each finished stage."""
 
-    def __init__(self, directory: Path):
+    def __init__(self, directory: Path, when_unread: Callable[[], None] = lambda: None):
         self.directory = directory
         self.has_plan = False
         self.planned: dict[int, PlannedJob] = {}
@@ -69,6 +70,13 @@ class View:
             force_jupyter=False,
             soft_wrap=True,
         )
+
+        def fall_silent() -> None:
+            self._console.quiet = True
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+            when_unread()
+
+        self._console.on_broken_pipe = fall_silent  # type: ignore[method-assign]
         self._live = Live(
             console=self._console,
             get_renderable=self._draw,
@@ -83,6 +91,11 @@ class View:
 
     def __exit__(self, *_: object) -> None:
         self._live.stop()
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether the program that read the view has ended."""
+        return self._console.quiet
 
     def say(self, message: str) -> None:
         if message:

@@ -4,19 +4,21 @@ import json
 import logging
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from anchorqa import paths
-from anchorqa.documents.formats import FORMATS
+from anchorqa.documents.formats import is_document
+from anchorqa.plan.leaks import check_apart
 from anchorqa.questions.files import WORKBOOKS
-from anchorqa.questions.read import read_questions
+from anchorqa.questions.read import UNREAD, UNREAD_ADVICE, read_questions
 from anchorqa.reader.kinds.server import Served
 from anchorqa.reader.servers.client import RefusedError, ServerClient
 from anchorqa.reader.servers.settings import ServerScoring
-from anchorqa.runtime.digests import files_in
+from anchorqa.runtime import events
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.settings import Hardware, HubDataset
 from anchorqa.sources.opening import plain_suffix, reading, source_files
@@ -33,48 +35,36 @@ def is_hub_name(questions: str) -> bool:
     )
 
 
-def hub_dataset(dataset: HubDataset) -> Entry:
+def hub_dataset(dataset: HubDataset, split: str | None) -> Entry:
     """It names the commit of today. A data set with neither test nor validation is answered in its train."""
     from anchorqa.sources.hub import look_up
 
     pinned, splits = look_up(dataset)
     entry: Entry = pinned.model_dump(exclude_none=True)
-    if splits.keys() & {"test", "validation"}:
+    if not split and splits.keys() & {"test", "validation"}:
         return entry | {ours: None for ours, theirs in HubDataset.SPLITS.items() if theirs not in splits}
-    if len(splits) > 1:
-        raise UserError(
-            f"{dataset.hub} has no test or validation split, but {', '.join(splits)}. Choose one in "
-            f"anchorqa.yaml, as in 'test: {{hub: {dataset.hub}, split: {next(iter(splits))}}}'."
-        )
-    return {"test": entry | {"split": next(iter(splits))}}
+    chosen = HubDataset.SPLITS.get(split, split) if split else " or ".join(splits)
+    if chosen not in splits:
+        raise UserError(f"{dataset.hub} has the splits {', '.join(splits)}. Choose one with --split.")
+    return {"test": entry | {"split": chosen}}
 
 
 def check_questions(file: Path) -> None:
     if not file.exists():
         raise UserError(f"{file.absolute()} does not exist. Correct the name of the questions' file.")
+    counts: Counter[str] = Counter()
     try:
         with _unlogged():
-            read_questions(file)
+            read_questions(file, counts=counts)
     except UserError as error:
         where = " 'columns' is a key of a config, as docs/data.md shows. Without one, rename the columns."
         raise UserError(f"{error}{where * ('columns' in str(error) and 'data set' in str(error))}") from None
+    for column in (name.removeprefix(UNREAD) for name in counts if name.startswith(UNREAD)):
+        events.warn(f"Warning: {UNREAD_ADVICE % column}")
 
 
-def as_json_lines(questions: Any) -> str:
-    """Of a DataFrame or of records, once they are known to be read as questions."""
-    import pandas as pd
-
-    try:
-        if isinstance(questions, pd.DataFrame):
-            # Whole numbers beside an empty cell would be written as 1.0, which is no option's number.
-            frame = questions.reset_index(drop=questions.index.name in (None, *questions)).convert_dtypes()
-        else:
-            frame = pd.DataFrame([{**record} for record in questions], dtype=object)
-        lines = frame.to_json(orient="records", lines=True, double_precision=15, date_format="iso")
-    except (TypeError, ValueError) as error:
-        raise UserError(
-            f"the questions cannot be read: {error}. Give a DataFrame, a list of dicts, or a file's path."
-        ) from None
+def check_lines(lines: str) -> None:
+    """Of questions that come from no file."""
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "questions.jsonl")
         file.write_text(lines, encoding="utf-8")
@@ -83,7 +73,6 @@ def as_json_lines(questions: Any) -> str:
         except UserError as error:
             message = str(error).replace(f"{file}, line", "row").replace(str(file), "the table of questions")
             raise UserError(message) from None
-    return lines
 
 
 def check_documents(source: Path, questions: Path | None) -> None:
@@ -94,13 +83,14 @@ def check_documents(source: Path, questions: Path | None) -> None:
             f"{source.resolve()} holds this run's own results, which would be read as documents. "
             f"Put the documents in a folder of their own, or run this from another folder."
         )
-    is_text = questions and plain_suffix(questions.name) not in (".parquet", *WORKBOOKS)
-    files = (file.resolve() for file in files_in(source))  # also behind links
-    if questions and is_text and any(file.is_relative_to(questions.resolve()) for file in files):
-        raise UserError(f"{questions} would be read as a document, keys and all. Move it out of {source}.")
+    if questions:
+        check_apart(questions, source)
     try:
         with _unlogged():
-            has_text = any(_may_hold_text(name, stream) for name, stream in source_files(source))
+            files = source_files(source)
+            has_text = any(
+                _holds_text(*file) for file in files if file[0] == str(source) or is_document(file[0])
+            )
     except UserError:
         if not source.is_dir():
             raise
@@ -109,13 +99,13 @@ def check_documents(source: Path, questions: Path | None) -> None:
         raise UserError(f"{source} holds no documents. Add some in Markdown, HTML, PDF, DOCX or plain text.")
 
 
-def _may_hold_text(name: str, stream: IO[bytes]) -> bool:
+def _holds_text(name: str, stream: IO[bytes]) -> bool:
     try:
         with reading(name):
             start = stream.read(1024)
     except UserError:  # the corpus's job will name it and count it
         return False
-    return bool(start.strip()) and (plain_suffix(name) in (*FORMATS, ".txt") or b"\0" not in start)
+    return bool(start.strip())
 
 
 def has_chat_template(model: str) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import stat
 import subprocess
 import sys
 import threading
@@ -11,13 +12,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from typing import Any, NoReturn
 
 from anchorqa.commands.live import View, last_lines
 from anchorqa.runtime import events
 from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.presence import is_alive
 
 _START_OF_A_FAULT = re.compile(r"Error\b|\w+(Error|Exception)\b|Traceback")
 _LOCKED = "If no other run is alive in this folder, go on with `anchorqa resume` in place of `anchorqa run`."
+_BUSY = "Another run is alive in this folder. Wait for it, or stop it first."
 SHOWN = 25  # lines of a failure
 
 
@@ -30,7 +34,7 @@ def watch(command: list[str], directory: Path) -> bool:
         subprocess.Popen(
             command, stderr=subprocess.PIPE, env=environment, text=True, errors="replace"
         ) as child,
-        View(directory) as view,
+        View(directory, when_unread=lambda: child.send_signal(signal.SIGINT)) as view,
         _passing_signals(child) as stops,
     ):
         for line in child.stderr or ():
@@ -47,6 +51,8 @@ def watch(command: list[str], directory: Path) -> bool:
         view.say("Stopped. What was finished is kept, and the same command goes on from there.")
         signal.raise_signal(stops[0])
         sys.exit(128 + stops[0])  # where the signal is ignored
+    if view.is_unread:
+        sys.exit(128 + signal.SIGPIPE)
     if child.returncode:
         raise UserError(_failure(view, list(output), log).removeprefix("Error: "))
     is_made = view.has_plan or any(line.startswith("Nothing to be done") for line in output)
@@ -54,8 +60,34 @@ def watch(command: list[str], directory: Path) -> bool:
     return is_made
 
 
+def relay(command: list[str]) -> NoReturn:
+    """Run Snakemake with its own output. It is stopped, and never left to fail, once nobody reads that."""
+    if not any(stat.S_ISFIFO(os.fstat(number).st_mode) for number in (1, 2)):
+        os.execv(command[0], command)
+    unread = threading.Event()
+
+    def copy(source: Any, target: int) -> None:
+        for line in source:
+            try:
+                if not unread.is_set():
+                    os.write(target, line)
+            except BrokenPipeError:
+                unread.set()
+                child.send_signal(signal.SIGINT)
+
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child,
+        _passing_signals(child),
+    ):
+        errors = threading.Thread(target=copy, args=(child.stderr, 2))
+        errors.start()
+        copy(child.stdout, 1)
+        errors.join()
+    sys.exit(128 + signal.SIGPIPE if unread.is_set() else child.returncode)
+
+
 @contextmanager
-def _passing_signals(child: subprocess.Popen[str]) -> Iterator[list[int]]:
+def _passing_signals(child: subprocess.Popen[Any]) -> Iterator[list[int]]:
     """A signal to stop goes to `child`, and is listed. Only Python's main thread is given any."""
     stops: list[int] = []
 
@@ -83,7 +115,9 @@ def _failure(view: View, output: list[str], log: Path) -> str:
     if not view.failed:
         start = next((number for number, line in enumerate(output) if _START_OF_A_FAULT.match(line)), 0)
         lines = output[start:] if start else output[-SHOWN:]
-        advice = [_LOCKED] * any("LockException" in line for line in lines)
+        advice = [_BUSY if is_alive(view.directory) else _LOCKED] * any(
+            "LockException" in line for line in lines
+        )
         return "\n".join([*lines, *advice, f"The run's log: {log}"])
     job, *others = view.failed.values()
     its_log = view.directory / job["log"]

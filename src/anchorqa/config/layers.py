@@ -7,10 +7,13 @@ from typing import Any
 
 import yaml
 
+from anchorqa.paths import digest
 from anchorqa.runtime.errors import UserError
 
 OWN = "anchorqa.yaml"
 WRITTEN = "anchorqa.d"  # the folder of the configs that `anchorqa answer` wrote, one for each run
+# The default of earlier releases. A folder that has downloaded it keeps it, and so its results.
+_EARLIER_DUMP = "https://dumps.wikimedia.org/simplewiki/latest/simplewiki-latest-pages-articles.xml.bz2"
 MAX_DEPTH = 50
 MAX_BYTES = 10**6  # also with every alias written out
 _BYTES_A_VALUE = 10  # for its line's indentation and punctuation
@@ -52,7 +55,10 @@ class Layer:
 def standing_layers(home: Path, directory: Path, without: Path | None = None) -> list[Layer]:
     """The defaults, and the configs that lie in the run's directory."""
     files = [home / "config.yaml", *sorted((directory / WRITTEN).glob("[!.]*.yaml")), directory / OWN]
-    return [Layer.read(path) for path in files if path != without and path.is_file()]
+    defaults, *others = (Layer.read(path) for path in files if path != without and path.is_file())
+    if (directory / "resources/downloads" / f"{digest(_EARLIER_DUMP)}-{Path(_EARLIER_DUMP).name}").exists():
+        defaults.content["wikis"]["default"]["dump"] = [_EARLIER_DUMP]
+    return [defaults, *others]
 
 
 class _PastLimitError(Exception):

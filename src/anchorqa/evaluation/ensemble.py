@@ -14,6 +14,7 @@ from anchorqa.evaluation.copies import identities_of, training_table, were_train
 from anchorqa.evaluation.fitting import Combination, Folds, fit_combination
 from anchorqa.evaluation.logit import Answered
 from anchorqa.evaluation.members import Member, by_characters, observations, origin_of
+from anchorqa.evaluation.overlap import documents_with
 from anchorqa.evaluation.recipe import Recipe
 from anchorqa.evaluation.result import Accuracy, MemberSummary, Overlap, SourceChecksum, Summary
 from anchorqa.evaluation.schema import ANSWERS, AnswerRow, content_of
@@ -249,6 +250,11 @@ def main(
         with_trained_on=accuracy(earned, split.identities) if overlap.trained_on else None,
         unanswered=Counter(reason for row in rows if (reason := row["unanswered"])),
         left_out=_left_out(settings, questions),
+        documents_with_questions={
+            document: count
+            for name in settings.corpora
+            for document, count in documents_with(split.questions, Path(paths.sentences(name))).items()
+        },
         chance=split.chance(),
         baseline=split.accuracy_of(read_predictions(baseline, split.questions)) if baseline else None,
         corpora=settings.corpora,

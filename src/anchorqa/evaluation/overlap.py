@@ -3,21 +3,22 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 from anchorqa.questions.schema import QUESTIONS, Question
 from anchorqa.retrieval.schema import SENTENCES
 from anchorqa.runtime.files import write_json
 from anchorqa.runtime.stage import run
-from anchorqa.runtime.tables import read_rows
+from anchorqa.runtime.tables import open_table, read_rows
 
 log = logging.getLogger(__name__)
 
 # A shorter question, such as "Which is a metal?", is written by many people who never saw it.
 MIN_WORDS = 8
+MAX_SEARCHED = 500_000  # pieces of a corpus in which every run looks for its questions
 
 
 @dataclass(frozen=True)
@@ -32,20 +33,44 @@ def words_of(text: str) -> tuple[str, ...]:
 
 def in_corpus(questions: Sequence[Question], sentences: Iterable[str]) -> list[str]:
     """The ids of those whose words all come in order, in one sentence or across several in a row."""
+    return sorted(_finder(questions, MIN_WORDS)(sentences))
+
+
+def documents_with(questions: Sequence[Question], corpus: Path) -> dict[str, int]:
+    """How many of the questions each document holds, where that is no chance: all, or MIN_WORDS in all."""
+    if open_table(corpus, SENTENCES).metadata.num_rows > MAX_SEARCHED:
+        return {}
+    find = _finder(questions, 3)
+    lengths = {row["id"]: len(words_of(row["question"])) for row in questions}
+    holders = {}
+    for document, rows in groupby(read_rows(corpus, SENTENCES), lambda row: row.get("document")):
+        pieces = list(rows) if document else []
+        # A question may be a heading, or run over several sentences, each with the headings before it.
+        held = find(it["text"] for it in pieces) | find(it["text"][it.get("quote_start") :] for it in pieces)
+        if document and (sum(map(lengths.__getitem__, held)) >= MIN_WORDS or len(held) == len(questions)):
+            holders[document] = len(held)
+    return holders
+
+
+def _finder(questions: Sequence[Question], min_words: int) -> Callable[[Iterable[str]], set[str]]:
     by_opening = defaultdict(list)
     for row in questions:
-        if len(words := words_of(row["question"])) >= MIN_WORDS:
-            by_opening[words[:MIN_WORDS]].append((row["id"], words))
+        if len(words := words_of(row["question"])) >= min_words:
+            by_opening[words[:min_words]].append((row["id"], words))
     longest = max((len(words) for entries in by_opening.values() for _, words in entries), default=0)
     first_words = {opening[0] for opening in by_opening}
-    held = set()
-    for stretch in _stretches(chain.from_iterable(map(words_of, sentences)), longest):
-        for start, word in enumerate(stretch):
-            if word in first_words:
-                for name, words in by_opening.get(stretch[start : start + MIN_WORDS], ()):
-                    if stretch[start : start + len(words)] == words:
-                        held.add(name)
-    return sorted(held)
+
+    def find(sentences: Iterable[str]) -> set[str]:
+        held = set()
+        for stretch in _stretches(chain.from_iterable(map(words_of, sentences)), longest):
+            for start, word in enumerate(stretch):
+                if word in first_words:
+                    for name, words in by_opening.get(stretch[start : start + min_words], ()):
+                        if stretch[start : start + len(words)] == words:
+                            held.add(name)
+        return held
+
+    return find
 
 
 def _stretches(words: Iterator[str], overlap: int, size: int = 100_000) -> Iterator[tuple[str, ...]]:

@@ -101,6 +101,7 @@ class Summary(Accuracy):
     with_trained_on: Accuracy | None = None  # over all questions with a key, where some were trained on
     unanswered: dict[str, int] = {}  # questions that no voting member answered, by reason
     left_out: dict[str, dict[str, int]] = {}  # what was not read, by data set or corpus, and by reason
+    documents_with_questions: dict[str, int] = {}  # how many of the questions each one holds
     chance: float
     baseline: Accuracy | None
     corpora: list[str]

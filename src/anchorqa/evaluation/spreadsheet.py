@@ -15,5 +15,5 @@ def to_csv(rows: Iterable[Iterable[object]]) -> str:
         [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
         for row in rows
     )
-    csv.writer(text, lineterminator="\n").writerows(guarded)
-    return text.getvalue()
+    csv.writer(text).writerows(guarded)  # with its own line ends, it also quotes a lone carriage return
+    return re.sub("\r\n?", "\n", text.getvalue())

@@ -7,6 +7,7 @@ from anchorqa.evaluation.members import SERVER_COUNTS
 from anchorqa.evaluation.result import Accuracy, MemberSummary, Summary
 from anchorqa.evaluation.training_data import models_behind
 from anchorqa.runtime.errors import how_to_remake
+from anchorqa.runtime.settings import HUB
 
 _FILES = {"Answers in the leaderboard's format": ".csv", "Scores of each option": ".parquet"}
 
@@ -28,6 +29,8 @@ def base_notes(summary: Summary) -> Iterator[str]:
     """Which questions the accuracy is over, where that is not simply all of them."""
     if not summary.questions_with_answers:
         yield "They have no answers, so there is no accuracy."
+        if any(source.location.startswith(HUB) for source in summary.sources):
+            yield "The Hub often hides those of test. `anchorqa answer` takes another split with --split."
         return
     if summary.questions_with_answers < summary.questions:
         scored = "" if summary.overlap.trained_on else f", so {summary.scored:,} were scored"
@@ -97,7 +100,9 @@ def _shortfalls(member: MemberSummary) -> Iterator[str]:
 
 
 def left_out_notes(summary: Summary) -> Iterator[str]:
-    """What was not read, and what was not answered."""
+    """What was not read, what should not have been, and what was not answered."""
+    if holders := _listed(summary.documents_with_questions):
+        yield f"Some documents hold the questions themselves ({holders}). If one has their keys, remove it."
     for place, counts in summary.left_out.items():
         yield f"Left out of {place}: {_listed(counts)}."
     if summary.unanswered:

@@ -1,5 +1,7 @@
 """What is known of the data that each pretrained model has seen, as far as it bears on a score."""
 
+import re
+
 from anchorqa.evaluation.members import origin_of
 from anchorqa.evaluation.result import Summary
 
@@ -33,6 +35,8 @@ KNOWN = {
         "Its card names neither ARC nor OpenBookQA."
     ),
 }
+# How each data set that a note names is told, in the name of a run's data set or of its sources.
+_DATA_SETS = {"ARC": r"ai2_arc|arc[-_ ]?(easy|challenge)", "OpenBookQA": "openbookqa", "QASC": "qasc"}
 _INSTRUCTED = " It was then tuned on instructions, which may hold exam questions."
 
 
@@ -59,4 +63,11 @@ def models_behind(summary: Summary) -> dict[str, str]:
             notes[f"the model of {member.reader}"] = UNKNOWN
         for name in member.server.models if member.server else ():
             notes[f"{name}, as the server of {member.reader} names it"] = training_data(name)
-    return notes
+    asked = " ".join([summary.dataset, *(source.location for source in summary.sources)])
+    answered = [name for name, pattern in _DATA_SETS.items() if re.search(pattern, asked, re.IGNORECASE)]
+    # A note that names data sets says nothing of other questions.
+    return {
+        model: note
+        for model, note in notes.items()
+        if any(name in note for name in answered) or not any(name in note for name in _DATA_SETS)
+    }

@@ -15,6 +15,7 @@ from anchorqa.runtime.addresses import addresses_variable
 from anchorqa.runtime.digests import remembered_digest
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.settings import BUNDLED, SourceFile
+from anchorqa.sources.wikimedia import is_export
 
 JAVA = "resources/java"
 SPACY_MODEL = "resources/spacy/en_core_web_sm"
@@ -32,7 +33,8 @@ class Sources:
     def name(self, source: SourceFile) -> str:
         """What the source's download and its checksum record are called."""
         path = urlsplit(source.location).path if source.is_url else source.location.removeprefix(BUNDLED)
-        return f"{digest(source.location)}-{safe_name(PurePosixPath(path).name)}{'.zip' * source.is_on_hub}"
+        name = "export.xml.bz2" if source.is_url and is_export(path) else PurePosixPath(path).name
+        return f"{digest(source.location)}-{safe_name(name)}{'.zip' * source.is_on_hub}"
 
     def named(self, name: str) -> SourceFile:
         """The source of that name; of several uses of one file, one that gives its checksum."""

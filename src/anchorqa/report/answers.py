@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from anchorqa import paths
 from anchorqa.answering.claims import Case
 from anchorqa.answering.finished import Finished
 from anchorqa.answering.judge import Judge
@@ -15,7 +16,7 @@ from anchorqa.evaluation.spreadsheet import to_csv
 from anchorqa.questions.schema import Question
 from anchorqa.runtime.files import write_text
 from anchorqa.runtime.stage import run
-from anchorqa.runtime.tables import write_rows
+from anchorqa.runtime.tables import read_rows, write_rows
 
 HEADER = [
     "id",
@@ -70,6 +71,15 @@ def cells(question: Question, answer: AnswerRow, cited: CitationRow) -> list[obj
         cited["document"],
         cited["section"],
         {True: "true", False: "false", None: None}[cited["covered"]],
+    ]
+
+
+def computed_rows(results: Path, name: str) -> list[dict[str, object]]:
+    """The rows of a finished run's CSV, from the tables behind it, since users edit the CSV itself."""
+    stored = Stored(Finished.load(results, name))
+    cited = read_rows(paths.within(results, paths.answers(name, ".parquet")), CITATIONS)
+    return [
+        dict(zip(HEADER, row, strict=True)) for row in map(cells, stored.questions, stored.answers, cited)
     ]
 
 

@@ -54,9 +54,9 @@ def remembered_digest(paths: Sequence[Path], results: Path = Path("results")) ->
     """`content_digest`, which is computed again only when a file's size, date or inode has changed."""
     is_artifact = paths[0].is_relative_to(results)
     states = ((os.path.relpath(file, path), file.stat()) for path in paths for file in files_in(path))
-    # `cp -p` over a user's file may change nothing but its ctime. An artifact's changes with each hard link.
+    # `cp -p` over a file may change nothing but its ctime.
     state = text_digest(
-        [[name, it.st_ino, it.st_size, it.st_mtime_ns, is_artifact or it.st_ctime_ns] for name, it in states]
+        [[name, it.st_ino, it.st_size, it.st_mtime_ns, it.st_ctime_ns] for name, it in states]
     )
     names = [os.path.relpath(path, results) for path in paths]
     note = results / STORE / "digests" / text_digest(names)

@@ -2,7 +2,9 @@
 
 import fcntl
 import os
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 FILE = ".snakemake/anchorqa.alive"
@@ -23,3 +25,21 @@ def is_alive(directory: Path) -> bool:
         except OSError:
             return False
     return False
+
+
+@contextmanager
+def taking_turns(directory: Path) -> Iterator[bool]:
+    """Lets one thread or process at a time into the block, and tells it whether it had to wait."""
+    handle = os.open(directory, os.O_RDONLY)
+    has_waited = False
+    try:
+        with suppress(OSError):  # as in `announce`
+            try:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                has_waited = True
+                print(f"Waiting for another call in {directory.absolute()}.", file=sys.stderr)
+                fcntl.flock(handle, fcntl.LOCK_EX)
+        yield has_waited
+    finally:
+        os.close(handle)

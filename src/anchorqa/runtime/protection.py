@@ -9,7 +9,7 @@ from pathlib import Path
 
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import atomic, remove, write_text
-from anchorqa.runtime.store import RESULTS, link
+from anchorqa.runtime.store import RESULTS, copy
 
 # Not among the finished work, which users may delete: after a crash this can be the only copy.
 HELD = RESULTS / "checkpoints" / ".held"
@@ -18,8 +18,8 @@ HELD = RESULTS / "checkpoints" / ".held"
 def hold(checkpoint: Path, refusal: str) -> None:
     """Keep a copy, and make a job that would train the checkpoint again fail with `refusal`."""
     if checkpoint.exists():
-        with atomic(HELD / checkpoint.name) as copy:
-            link(checkpoint, copy)
+        with atomic(HELD / checkpoint.name) as partial:
+            copy(checkpoint, partial)
     write_text(_refusal_file(checkpoint), refusal)
 
 
@@ -37,14 +37,14 @@ def release(checkpoints: Sequence[Path]) -> list[Path]:
     """End the checkpoints' protection. Those that were gone are put back, and returned."""
     put_back = []
     for checkpoint in checkpoints:
-        copy = held_copy(checkpoint)
-        if copy.exists() and not (checkpoint / "training.json").exists():
+        held = held_copy(checkpoint)
+        if held.exists() and not (checkpoint / "training.json").exists():
             checkpoint.mkdir(parents=True, exist_ok=True)
             # Its record comes last, since that marks it as whole.
-            for file in sorted(copy.iterdir(), key=lambda file: file.name == "training.json"):
+            for file in sorted(held.iterdir(), key=lambda file: file.name == "training.json"):
                 file.replace(checkpoint / file.name)
             put_back.append(checkpoint)
-        remove(copy)
+        remove(held)
         remove(_refusal_file(checkpoint))
     return put_back
 

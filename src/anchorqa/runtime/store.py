@@ -1,7 +1,6 @@
 """Keeps each job's outputs where Snakemake does not delete them, so that the same work is never done twice.
 
-`results/.finished/OUTPUT/KEY/1of1/` holds hard links to the outputs of the job with that key, and their
-digests.
+`results/.finished/OUTPUT/KEY/1of1/` holds copies of the outputs of the job with that key, and their digests.
 """
 
 import json
@@ -55,7 +54,6 @@ class Kept:
         return {place / name: digest for name, digest in self.digests.items()}
 
     def is_intact(self) -> bool:
-        """An output that was edited in place has changed its hard link too."""
         with suppress(UserError):
             now = {name: content_digest([self.folder / name]) for name in self.digests}
             return bool(now) and now == self.digests
@@ -109,7 +107,7 @@ class Work:
         with atomic(self._folder) as folder:
             folder.mkdir()
             for output in self.writes:
-                link(output, folder / output.name)
+                copy(output, folder / output.name)
             digests = {output.name: content_digest([output]) for output in self.writes}
             (folder / _DIGESTS).write_text(json.dumps(digests))
         remove(self._forced)
@@ -122,8 +120,7 @@ class Work:
             if (kept := Kept(version / self._folder.name)).is_intact():
                 for name, output in zip(kept.digests, self.writes, strict=True):
                     with atomic(output) as partial:
-                        # Snakemake sets each output's date, and two outputs must not share one.
-                        link(kept.folder / name, partial, as_copy=not is_own)
+                        copy(kept.folder / name, partial)
                 if not is_own:
                     self.save()
             elif shards := _in_other_shards(version, self._shard[1]):
@@ -181,19 +178,12 @@ class Work:
                     kept.discard()
 
 
-def link(original: Path, copy: Path, as_copy: bool = False) -> None:
-    """A second name for a file or a folder's files. It takes no room where there are hard links."""
+def copy(original: Path, target: Path) -> None:
+    """Of a file or a folder. A hard link would change with an output that a user moves away and edits."""
     if original.is_dir():
-        shutil.copytree(original, copy, symlinks=True, copy_function=shutil.copy2 if as_copy else _link_file)
+        shutil.copytree(original, target, symlinks=True)
     else:
-        (shutil.copy2 if as_copy else _link_file)(original, copy)
-
-
-def _link_file(original: str | Path, copy: str | Path) -> None:
-    try:
-        os.link(original, copy)
-    except OSError:
-        shutil.copy2(original, copy)
+        shutil.copy2(original, target)
 
 
 def _whole_name(path: Path) -> Path:

@@ -11,6 +11,7 @@ from anchorqa.runtime.files import write_json
 from anchorqa.runtime.settings import BUNDLED, HUB
 from anchorqa.runtime.stage import run
 from anchorqa.sources.opening import reading
+from anchorqa.sources.wikimedia import is_export, origin_file
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ def main(settings: Settings, file: Path, output: Path, keys: str) -> None:
     if settings.location.startswith(HUB):  # its comment is the location with the commit that was read
         with reading(file), zipfile.ZipFile(file) as archive:
             record["location"] = archive.comment.decode()
+    if is_export(settings.location) and origin_file(file).exists():  # its address has the export's date
+        record["location"] = origin_file(file).read_text()
     # By these a result tells quickly whether its source has changed. The sample moves with the package.
     if not settings.location.startswith(BUNDLED):
         record |= {"file": str(file), "content": remembered_digest([file])}

@@ -3,13 +3,15 @@
 import json
 import logging
 import os
+import shutil
 import string
 import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 import requests
 from requests.exceptions import InvalidSchema, InvalidURL, MissingSchema, TooManyRedirects
@@ -17,9 +19,11 @@ from urllib3.exceptions import NewConnectionError
 
 from anchorqa.runtime.addresses import addresses_variable, without_secrets
 from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.files import atomic, remove
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.settings import HUB, HubDataset
 from anchorqa.runtime.stage import run
+from anchorqa.sources import wikimedia
 from anchorqa.sources.checksum import sha256_of
 
 log = logging.getLogger(__name__)
@@ -60,15 +64,16 @@ def download(
     timeout: float = 60,
     pause: float = 2,
     contact: str | None = None,
-) -> None:
-    """Fetch `output` from the first address that gives it. A busy one is waited for after all were tried."""
+) -> str:
+    """Fetch `output`, and return the first address that gave it. A busy one is waited for at the end."""
     output.parent.mkdir(parents=True, exist_ok=True)
     turns = deque((url, FIRST_ATTEMPTS if len(addresses) > 1 else ATTEMPTS) for url in addresses)
     faults = {}
     while turns:
         url, attempts = turns.popleft()
         try:
-            return _fetch(url, output, sha256, attempts, timeout, pause, contact)
+            _fetch(url, output, sha256, attempts, timeout, pause, contact)
+            return url
         except _GivenUpError as fault:
             faults[url] = f"{without_secrets(url)}: {fault}"
             if fault.is_transient and attempts < ATTEMPTS:
@@ -76,6 +81,26 @@ def download(
             if turns:
                 log.warning("%s. Trying %s.", faults[url], without_secrets(turns[0][0]))
     raise UserError(f"could not download {'; nor '.join(faults.values())}.")
+
+
+def download_export(url: str, output: Path, contact: str | None = None) -> None:
+    """Join the parts of a content export. bzip2 allows that, and so the whole can be read at any place."""
+    folder = output.with_name(f".parts.{output.name}")
+    listing, origin = folder / "SHA256SUMS", wikimedia.origin_file(output)
+    if not (listing.exists() and origin.exists()):  # or else an earlier attempt has chosen the date
+        dated = download(wikimedia.dated_addresses(url, date.today()), listing, contact=contact)
+        origin.write_text(without_secrets(dated))
+    if not (parts := wikimedia.parts_in(listing.read_text(errors="replace"))):
+        remove(folder)
+        raise UserError(f"{without_secrets(url)} lists no parts.")
+    for name, sha256 in parts:
+        if not (folder / name).exists():
+            download([urljoin(origin.read_text(), name)], folder / name, sha256, contact=contact)
+    with atomic(output) as partial, partial.open("wb") as whole:
+        for name, _ in parts:
+            with (folder / name).open("rb") as part:
+                shutil.copyfileobj(part, whole)
+    remove(folder)
 
 
 def _fetch(
@@ -179,6 +204,8 @@ def main(settings: Settings, output: Path, keys: str, sha256: str | None = None)
         )
     whole = os.environ.get(addresses_variable(settings.url))
     try:
+        if wikimedia.is_export(settings.url):
+            return download_export(settings.url, output, contact)
         download(json.loads(whole) if whole else [settings.url], output, sha256, contact=contact)
     except UserError as error:
         raise UserError(

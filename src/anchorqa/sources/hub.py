@@ -25,6 +25,8 @@ Splits = dict[str, list[str]]  # the files of each
 _SUFFIXES = (".csv", ".json", ".jsonl", ".ndjson", ".parquet", ".tsv", ".xlsx")
 _NO_DATA = re.compile(r"(^|/)(\.|__|(config|dataset_infos?|dataset_dict)\.json$)")
 _SHARD = re.compile(r"data/([^/]+)-\d{5}-of-\d{5}[^/]*")
+# The layout of the revision refs/convert/parquet, which has no card.
+_CONVERTED = re.compile(r"(?P<subset>[^/]+)/(?:partial-)?(?P<split>[^/]+?)(?:-part\d+)?/\d{4}\.parquet")
 _WORDS = {
     "train": ("train", "training"),
     "validation": ("validation", "valid", "val", "dev"),
@@ -63,6 +65,15 @@ def fetch(dataset: HubDataset, output: Path) -> None:
 
 def splits_of(dataset: HubDataset, files: list[str], subsets: list[Mapping[str, Any]]) -> Splits:
     """`subsets` is what the data set's card has under `configs`."""
+    converted = [match for file in files if (match := _CONVERTED.fullmatch(file))]
+    folders = sorted({match["subset"] for match in converted})
+    if converted and {subset["config_name"] for subset in subsets} <= set(folders):
+        name = _chosen(dataset, [{"config_name": folder} for folder in folders])["config_name"]
+        pairs = dict.fromkeys(
+            (match["split"], dirname(match[0])) for match in converted if match["subset"] == name
+        )
+        patterns = [{"split": split, "path": f"{folder}/*.parquet"} for split, folder in pairs]
+        subsets = [{"config_name": name, "data_files": patterns}]
     subset = _chosen(dataset, subsets) if subsets else {"data_dir": dataset.subset}
     folder = PurePosixPath(subset.get("data_dir") or "")
     inside = [
@@ -73,7 +84,11 @@ def splits_of(dataset: HubDataset, files: list[str], subsets: list[Mapping[str, 
         and not _NO_DATA.search(file)
     ]
     found = _by_patterns(inside, subset["data_files"]) if subset.get("data_files") else _by_names(inside)
-    splits = {split: [str(folder / file) for file in names] for split, names in found.items() if names}
+    splits = {
+        split: [str(folder / file) for file in _in_one_format(names)]
+        for split, names in found.items()
+        if names
+    }
     if not splits:
         raise UserError(
             f"{dataset.location} has no files in Parquet, JSON or CSV. Check the subset's name. If a script "
@@ -83,6 +98,13 @@ def splits_of(dataset: HubDataset, files: list[str], subsets: list[Mapping[str, 
     if dev := next((word for word in _WORDS["validation"] if word in splits), None):
         splits["validation"] = splits.pop(dev)
     return splits
+
+
+def _in_one_format(files: list[str]) -> list[str]:
+    """A split may be offered in several. As in `datasets`, the commonest wins, and then Parquet."""
+    suffixes = list(map(plain_suffix, files))
+    chosen = max(suffixes, key=lambda suffix: (suffixes.count(suffix), suffix == ".parquet"))
+    return [file for file in files if plain_suffix(file) == chosen]
 
 
 def _chosen(dataset: HubDataset, subsets: list[Mapping[str, Any]]) -> Mapping[str, Any]:
