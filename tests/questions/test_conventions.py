@@ -309,7 +309,7 @@ def test_numbers_as_options_are_no_answers_in_a_sheet_without_a_key(parse):
         ),
         ("q.csv", f"Is ice cold?,yes,A\n{MAGNET},gold,iron,tin,B", "line 1: the row has too few cells"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_that_would_lose_its_question_or_an_option_is_refused(parse, name, content, message):
     with pytest.raises(UserError, match=message):

@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 
 import anchorqa
 from anchorqa.cli import app
+from anchorqa.runtime.files import write_text
 
 pytestmark = pytest.mark.workflow
 
@@ -61,7 +62,7 @@ def test_a_data_frame_gets_cited_answers(answered):
 
     # An edited table is not returned, and the lock of a killed run is no obstacle.
     Path("results/answers/questions.csv").write_text("answer\ngold\n")
-    Path(".snakemake/locks/0.output.lock").write_text("results/answers/questions.csv\n")
+    write_text(Path(".snakemake/locks/0.output.lock"), "results/answers/questions.csv\n")
     again = anchorqa.answer(QUIZ.set_axis([9]), "my notes", server=answered[1], model="m")
     pd.testing.assert_frame_equal(again, answers.set_axis([9]))
 

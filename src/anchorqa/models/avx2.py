@@ -68,7 +68,7 @@ def multiply(inputs: np.ndarray, weights: np.ndarray, scales: np.ndarray) -> np.
         for column_tile in prange(len(weights)):
             column = column_tile * TILE_COLUMNS
             for tile in range(first, min(first + band, len(inputs))):
-                _multiply_tile(
+                _multiply_tile(  # type: ignore[call-arg]
                     inputs[tile].ctypes.data,
                     weights[column_tile].ctypes.data,
                     inputs.shape[1],

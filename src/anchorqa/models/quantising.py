@@ -7,6 +7,8 @@ spreads each outlier over many channels (Ashkboos et al. 2024, QuaRot).
 A CPU multiplies an unsigned byte by a signed one, so one of the two matrices is rounded to each sort.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import float32, int32, njit, prange
 
@@ -51,7 +53,7 @@ def _rotated(row: np.ndarray) -> np.ndarray:
 
 
 @_compiled
-def _largest(values: np.ndarray) -> float:
+def _largest(values: np.ndarray) -> float32:
     """In magnitude. Floats without a sign compare as their bits do, and a loop over those is vectorised."""
     bits = values.view(np.int32)
     largest = int32(0)
@@ -61,7 +63,7 @@ def _largest(values: np.ndarray) -> float:
 
 
 @_compiled
-def _scale_of(row: np.ndarray, signed: bool) -> float:
+def _scale_of(row: np.ndarray, signed: bool) -> float32:
     """The smallest at which no product with this row overflows."""
     squares = np.empty(len(row) // LANE_CHANNELS, np.float32)
     for lane in range(len(squares)):
@@ -80,7 +82,7 @@ def _scale_of(row: np.ndarray, signed: bool) -> float:
 
 
 @_compiled
-def _quantise_row(row: np.ndarray, signed: bool, integers: np.ndarray) -> float:
+def _quantise_row(row: np.ndarray, signed: bool, integers: np.ndarray) -> float32:
     rotated = _rotated(row)
     scale = _scale_of(rotated, signed)
     zero_point = int32(0 if signed else ZERO_POINT)
@@ -90,7 +92,7 @@ def _quantise_row(row: np.ndarray, signed: bool, integers: np.ndarray) -> float:
 
 
 @_compiled
-def _silu(x: float) -> float:
+def _silu(x: Any) -> float32:
     """The exponential is a Taylor series of x / 64, squared six times. The library's is not vectorised."""
     small = min(max(-x, float32(-30)), float32(30)) / float32(64)
     power = float32(1)
