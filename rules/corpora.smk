@@ -45,7 +45,8 @@ rule corpus:
 
 rule wiki_corpus:
     input:
-        lambda w: paths.wiki_table("articles", plan.retrieval.corpus(w.corpus).wiki),
+        articles=lambda w: paths.wiki_table("articles", plan.retrieval.corpus(w.corpus).wiki),
+        lists=lambda w: paths.wiki_table("lists", plan.retrieval.corpus(w.corpus).wiki),
     output:
         paths.sentences(),
     log:
@@ -59,4 +60,4 @@ rule wiki_corpus:
         settings=lambda w: settings(plan.retrieval.corpus(w.corpus).only(WikiPart)),
         code=code("retrieval.wiki"),
     shell:
-        reusable("retrieval.wiki", "--articles {input:q} --output {output:q}")
+        reusable("retrieval.wiki", "--articles {input.articles:q} --lists {input.lists:q} --output {output:q}")

@@ -85,6 +85,16 @@ rule articles:
         reusable("wikipedia.articles", FROM_SHARDS, TO_TABLE)
 
 
+use rule articles as lists with:
+    output:
+        paths.wiki_table("lists"),
+    log:
+        "logs/wikipedia/{wiki}/lists.log",
+    params:
+        settings=lambda w: settings(held_out=False, kind="list"),
+        code=code("wikipedia.articles"),
+
+
 rule abstracts:
     input:
         unpack(lambda w: plan.wikis.parsed(w.wiki)),

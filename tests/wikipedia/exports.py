@@ -48,6 +48,7 @@ class Built:
             inputs["held_out"] = self.path("titles")
             articles.main(articles.Settings(held_out=True), output=self.path("heldout"), **inputs)
         articles.main(articles.Settings(held_out=False), output=self.path("articles"), **inputs)
+        articles.main(articles.Settings(held_out=False, kind="list"), output=self.path("lists"), **inputs)
         for name, stage in {"abstracts": abstracts, "anchors": anchors, "properties": properties}.items():
             stage.main(output=self.path(name), **inputs)
 

@@ -61,9 +61,8 @@ def test_redirects_are_followed_to_their_end(wiki):
     assert wiki.rows("redirects") == [("Element 26", "Iron"), ("Ferrum", "Iron"), ("Solid state", "Solid")]
 
 
-def test_only_articles_and_lists_are_rows_and_the_first_source_wins(wiki):
-    titles = [("Iron", 0), ("Magnet", 0), ("Solid", 0), ("List of ores", 0), ("Zinc", 1)]
-    assert wiki.rows("articles", "title", "source") == titles
+def test_only_articles_are_rows_and_the_first_source_wins(wiki):
+    assert wiki.rows("articles", "title", "source") == [("Iron", 0), ("Magnet", 0), ("Solid", 0), ("Zinc", 1)]
     assert wiki.rows("abstracts")[0] == ("Iron", "Iron 🧲.")
     assert wiki.counts("pages")["dropped: repeated titles"] == 1
 
@@ -146,6 +145,6 @@ def test_a_list_is_searchable_and_no_link_leads_to_it(tmp_path, words):
         page("A", "[[List of ores]]"),
     ]
     built = Built(tmp_path, [write(tmp_path / "a.xml", export(pages))])
-    corpus.main(WikiPart(passage_words=words), built.path("articles"), built.path("corpus"))
+    corpus.main(WikiPart(passage_words=words), *map(built.path, ("articles", "corpus", "lists")))
     assert built.rows("corpus", "text") == [("List of ores: This page is a list of ores. Galena; Pyrite;",)]
     assert built.rows("anchors") == []

@@ -28,6 +28,7 @@ STAGES = {
         "pages",
         "held_out_titles",
         "articles",
+        "lists",
         "abstracts",
         "anchors",
         "names",

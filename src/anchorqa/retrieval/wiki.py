@@ -28,10 +28,12 @@ def article_sentences(article: Row, part: str, counts: Counter[str]) -> Iterator
             yield {"text": sentence, "title": article["title"], "section": heading or None}
 
 
-def article_passages(article: Row, part: str, counts: Counter[str], max_words: int) -> Iterator[Sentence]:
+def article_passages(
+    article: Row, part: str, counts: Counter[str], max_words: int, is_list: bool = False
+) -> Iterator[Sentence]:
     for heading, text in _sections(article, part):
         context = heading_line(article["title"], [heading])
-        sentences = _sentences(text, counts, is_list=bool(article.get("is_list")))
+        sentences = _sentences(text, counts, is_list)
         for passage in passages((Piece("", sentence) for sentence in sentences), max_words):
             yield {
                 "text": context + passage.quote,
@@ -62,7 +64,7 @@ def _sentences(text: str, counts: Counter[str], is_list: bool = False) -> Iterat
                 counts[TOO_SHORT if words < MIN_WORDS else TOO_LONG] += 1
 
 
-def main(settings: WikiPart, articles: Path, output: Path) -> None:
+def main(settings: WikiPart, articles: Path, output: Path, lists: Path | None = None) -> None:
     counts: Counter[str] = Counter()
 
     def rows() -> Iterator[Sentence]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import open_table, table_writer
@@ -20,7 +19,7 @@ LINK_BATCH = 100_000
 # The text never enters DuckDB: only the links are sorted, and then merged with the shards in one pass.
 # Each article leads with a row of start -1, so that one without links is listed too.
 _LINKS = """
-    WITH chosen AS (SELECT page FROM pages WHERE kind IN ('article', 'list')
+    WITH chosen AS (SELECT page FROM pages WHERE kind = $kind
                     AND (page IN (SELECT page FROM held_out)) = $held_out)
     SELECT links.page, start, "end", article AS title
     FROM (SELECT page, unnest(starts) AS start, unnest(ends) AS "end", unnest(targets) AS target
@@ -35,6 +34,7 @@ _LINKS = """
 @dataclass(frozen=True)
 class Settings:
     held_out: bool
+    kind: str = "article"  # or "list": such pages are searched, and never linked to
 
 
 class LinkStream:
@@ -68,14 +68,9 @@ def read_texts(shards: list[Path]) -> Iterator[pa.Table]:
     for shard in shards:
         file = open_table(shard, SHARD)
         for group in range(file.num_row_groups):
-            texts = file.read_row_group(
-                group, ["title", "source", "text", "abstract_end", "headings", "kind"]
-            )
-            is_list = pc.equal(texts["kind"], "list")
-            texts = texts.drop_columns("kind")
-            if "headings" not in texts.column_names:  # as in a shard of an earlier release
-                texts = texts.append_column("headings", pa.nulls(len(texts), HEADINGS))
-            yield texts.append_column("is_list", is_list)
+            texts = file.read_row_group(group, ["title", "source", "text", "abstract_end", "headings"])
+            is_whole = "headings" in texts.column_names  # a shard of an earlier release has none
+            yield texts if is_whole else texts.append_column("headings", pa.nulls(len(texts), HEADINGS))
 
 
 def main(

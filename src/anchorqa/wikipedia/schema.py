@@ -17,7 +17,6 @@ ARTICLES = declare(
     text=pa.string(),
     abstract_end=pa.int32(),
     headings=HEADINGS,
-    is_list=pa.bool_(),  # such a page is searched, and never linked to
     links=pa.list_(LINK),
 )
 
