@@ -4,7 +4,7 @@ CONDA ?= micromamba
 SERVERS ?= $(CURDIR)/resources/servers
 BIN = .venv/bin
 
-.PHONY: install run test test-quick test-slow test-servers lint format
+.PHONY: install run test test-quick test-slow test-servers lint format docs
 
 install: .venv/installed
 
@@ -39,6 +39,9 @@ format: .venv/installed
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 	$(BIN)/snakefmt Snakefile rules
+
+docs: .venv/installed
+	$(BIN)/python docs/make_reference.py
 
 .venv/installed: pyproject.toml envs/constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)] and "Python 3.11 or 3.12 is needed: make PYTHON=python3.11")'

@@ -43,7 +43,6 @@ include: "rules/neural.smk"
 include: "rules/contexts.smk"
 include: "rules/reader.smk"
 include: "rules/evaluation.smk"
-include: "rules/sweeps.smk"
 include: "rules/report.smk"
 include: "rules/shards.smk"
 

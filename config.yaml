@@ -1,7 +1,7 @@
-# The real data sets at laptop scale, and the bundled sample. Lay your own file over this one with
-# --configfile; maps are merged key by key. docs/configuration.md lists every key.
+# The real data sets at laptop scale, and the bundled sample. Your own config overrides this one: maps merge,
+# all else is replaced, and `extends: NAME` inherits from another entry. docs/reference.md lists every key.
 #
-# A SOURCE is a path, a URL, or a map: {path or url, sha256, member}. An overlay replaces it whole.
+# A SOURCE is a path, a URL, or a map: {path or url, sha256, member}. It is replaced whole.
 
 data_dir: .          # where relative paths of sources start
 contact: null        # your e-mail address or page, sent with downloads, since Wikimedia asks for one
@@ -101,7 +101,7 @@ datasets:
     dev: bundled:sample/passages.dev.jsonl
 
 linkers:
-  default: {}  # docs/linking.md has its keys, and the fitted weights and floor
+  default: {}  # docs/linking.md says how its weights and floor were fitted
 
 evidence:
   retrieved:
@@ -176,7 +176,7 @@ readers:
   pooled_retrieved: {train_on: &all [arc_challenge, arc_easy, openbookqa]}
   pooled_linked: {train_on: *all, evidence: linked}
   # The default ensembles' large model, which chooses among the listed options. It does not train.
-  strong_closed: &strong
+  strong_closed:
     kind: prompted
     model: HuggingFaceTB/SmolLM3-3B
     evidence: default_none
@@ -192,14 +192,15 @@ readers:
       sort: false
       best_last: true
       doubt_all: true        # it would choose "All of these" nearly always
-    <<: &as_published {revision: null, lora: null}  # whatever reader_defaults has
+    revision: null  # these two are given, so that none comes from reader_defaults
+    lora: null
   # It reads the evidence only where it is unsure without.
   strong_checking:
-    {<<: *strong, evidence: default_articles, max_length: 256, unsure: {reader: strong_closed, below: 0.8}}
+    {extends: strong_closed, evidence: default_articles, max_length: 256, unsure: {reader: strong_closed, below: 0.8}}
   # It always reads the evidence. This suits documents of your own, which may contradict the model.
-  default_reading: {<<: *strong, evidence: default_pooled}
+  default_reading: {extends: strong_closed, evidence: default_pooled}
   # The quick ensembles' small model, in two views.
-  default_closed: &language_model
+  default_closed:
     kind: prompted
     model: HuggingFaceTB/SmolLM2-360M
     evidence: default_none
@@ -208,29 +209,25 @@ readers:
       score: likelihood
       template: "{context}\n\nQuestion: {question}\nAnswer:"
       unfinished: "{context}\n\n{question}"  # for a question that the options finish
-    <<: *as_published
+    revision: null
+    lora: null
   default_free:
-    <<: *language_model
-    prompt: {score: likelihood, question: false, template: "{context}\n\nAnswer:"}
+    extends: default_closed
+    prompt: {question: false, template: "{context}\n\nAnswer:", unfinished: null}
   # The small model in the place of default_reading.
   quick_reading:
-    <<: *language_model
+    extends: default_closed
     evidence: default_pooled
-    prompt:
-      score: likelihood
-      template: "{context}\n\nQuestion: {question}\nAnswer:"
-      unfinished: "{context}\n\n{question}"
-      best_last: true
-      normalise: tokens
+    prompt: {best_last: true, normalise: tokens}
   # A sentence encoder's cosine of each option with the question, and with the evidence.
   default_near: {kind: similarity, revision: null, evidence: default_none}
   default_support: {kind: similarity, revision: null, evidence: default_pooled}
-  sample_retrieved: &sample
+  sample_retrieved:
     first_stage: {train_on: [sample_passages]}
     batch_size: 8
-  sample_linked: {<<: *sample, evidence: linked}
+  sample_linked: {extends: sample_retrieved, evidence: linked}
 
-# Each ensemble also has a twin without evidence, NAME_closed.
+# Each ensemble also has a closed-book baseline, NAME_closed.
 ensembles:
   arc_challenge:
     dataset: arc_challenge  # the questions to answer

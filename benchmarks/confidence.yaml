@@ -1,4 +1,4 @@
-# The questions that the temperatures of docs/results.md are fitted on. Lay this over real.yaml.
+# The questions that the temperatures of docs/results.md are fitted on. Give this after real.yaml.
 datasets:
   fit_openbookqa:
     dev: {path: openbookqa/OpenBookQA-V1-Sep2018.zip, member: OpenBookQA-V1-Sep2018/Data/Main/dev.jsonl}

@@ -37,8 +37,8 @@ def main(path: Path) -> None:
         encoder.searches_passages = searches
         right: list[float] = []
         wrong: list[float] = []
-        for row, (pieces, *_) in zip(rows, encoder.readings(rows), strict=True):
-            read = stems(" ".join(piece["text"][: piece["kept"]] for piece in pieces))
+        for row, (passages, *_) in zip(rows, encoder.readings(rows), strict=True):
+            read = stems(" ".join(passage["text"][: passage["kept"]] for passage in passages))
             for label, option in zip("ABCD", row["options"], strict=True):
                 if added := stems(option) - stems(row["question"]):
                     (right if label == row["answer"] else wrong).append(len(added & read) / len(added))

@@ -1,4 +1,4 @@
-"""Answers questions about long stories, each searched within its own story, beside the twin that reads none.
+"""Answers questions about long stories, each searched within its own story, and closed-book.
 
 python benchmarks/stories.py quality.jsonl FOLDER    # other options go to `anchorqa answer`
 """

@@ -1,7 +1,7 @@
 """Training speed beside transformers' Trainer, set up as its multiple-choice example (run_swag.py) is.
 
 Both read the same four-option questions with the same evidence, batch size, length and precision.
-Needs accelerate, for the Trainer. docs/readers.md has the commands and the figures.
+Needs accelerate, for the Trainer. docs/benchmarks.md has the commands and the figures.
 """
 
 import argparse
@@ -64,7 +64,7 @@ def time_trainer(folder, rows, args, accumulation):
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     features = []
     for row in rows:
-        documents = [" ".join(piece["text"] for piece in document(row, option)) for option in range(4)]
+        documents = [" ".join(passage["text"] for passage in document(row, option)) for option in range(4)]
         endings = [f"{row['question']} {option}" for option in row["options"]]
         encoded = tokenizer(documents, endings, truncation=True, max_length=args.max_length)
         features.append({**encoded, "label": row["labels"].index(row["answer"])})

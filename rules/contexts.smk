@@ -21,8 +21,12 @@ rule contexts:
     shell:
         reusable(
             gathering.stage,
-            "--gathering {params.steps:q} --questions {input.questions:q} --hits {input.hits:q}",
-            "--reranked {input.reranked:q} --links {input.links:q} --sentences {input.sentences:q}",
-            "--output {output:q}",
-            reads="{input.step_files:q}",
+            gathering="params.steps",
+            questions="input.questions",
+            hits="input.hits",
+            reranked="input.reranked",
+            links="input.links",
+            sentences="input.sentences",
+            output="output",
+            reads=["input.step_files"],
         )

@@ -17,7 +17,7 @@ rule pandoc:
         settings=lambda w: settings(package="pandoc", version="3.12.*", marker="bin/pandoc", marker_only=True),
         code="none",
     shell:
-        stage("sources.conda", "--output {output:q}")
+        stage("sources.conda", output="output")
 
 
 rule corpus:
@@ -40,7 +40,7 @@ rule corpus:
         ),
         code=code("retrieval.corpus"),
     shell:
-        reusable("retrieval.corpus", "--files {input.files:q} --output {output:q}")
+        reusable("retrieval.corpus", files="input.files", output="output")
 
 
 rule wiki_corpus:
@@ -60,4 +60,4 @@ rule wiki_corpus:
         settings=lambda w: settings(plan.retrieval.corpus(w.corpus).only(WikiPart)),
         code=code("retrieval.wiki"),
     shell:
-        reusable("retrieval.wiki", "--articles {input.articles:q} --lists {input.lists:q} --output {output:q}")
+        reusable("retrieval.wiki", articles="input.articles", lists="input.lists", output="output")

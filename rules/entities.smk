@@ -1,6 +1,6 @@
 from anchorqa.plan.job import minutes_for
 
-TO_VECTORS = "--words {output.words:q} --entities {output.entities:q}"
+TO_VECTORS = {"words": "output.words", "entities": "output.entities"}
 
 
 rule skipgram:
@@ -19,7 +19,7 @@ rule skipgram:
         settings=lambda w: settings(plan.wikis.entry(w.wiki).vectors.skipgram),
         code=code("entities.skipgram"),
     shell:
-        reusable("entities.skipgram", "--articles {input.articles:q}", TO_VECTORS)
+        reusable("entities.skipgram", articles="input.articles", **TO_VECTORS)
 
 
 rule pretrained_vectors:
@@ -39,7 +39,7 @@ rule pretrained_vectors:
         settings=lambda w: settings(member=plan.wikis.source(w.name, "vectors.pretrained").member),
         code=code("entities.pretrained"),
     shell:
-        reusable("entities.pretrained", "--file {input.file:q} --articles {input.articles:q}", TO_VECTORS)
+        reusable("entities.pretrained", file="input.file", articles="input.articles", **TO_VECTORS)
 
 
 rule ntee:
@@ -62,9 +62,11 @@ rule ntee:
     shell:
         reusable(
             "entities.ntee",
-            "--articles {input.articles:q} --initial-words {input.words:q}",
-            "--initial-entities {input.entities:q} --projection {output.projection:q}",
-            TO_VECTORS,
+            articles="input.articles",
+            initial_words="input.words",
+            initial_entities="input.entities",
+            projection="output.projection",
+            **TO_VECTORS,
         )
 
 
@@ -87,9 +89,7 @@ rule wikidata:
         ),
         code=code("entities.wikidata"),
     shell:
-        reusable(
-            "entities.wikidata", "--file {input.file:q} --articles {input.articles:q} --output {output:q}"
-        )
+        reusable("entities.wikidata", file="input.file", articles="input.articles", output="output")
 
 
 rule graph:
@@ -107,10 +107,7 @@ rule graph:
         settings=lambda w: plan.wikis.graph_settings(w.wiki),
         code=code("entities.graph"),
     shell:
-        reusable(
-            "entities.graph",
-            "--properties {input.properties:q} --held-out {input.held_out:q} --output {output:q}",
-        )
+        reusable("entities.graph", properties="input.properties", held_out="input.held_out", output="output")
 
 
 rule line:
@@ -128,7 +125,7 @@ rule line:
         settings=lambda w: settings(plan.wikis.entry(w.wiki).line),
         code=code("entities.line"),
     shell:
-        reusable("entities.line", "--graph {input.graph:q} --output {output:q}")
+        reusable("entities.line", graph="input.graph", output="output")
 
 
 rule neighbourhood:
@@ -147,7 +144,7 @@ rule neighbourhood:
         ),
         code=code("entities.neighbourhood"),
     shell:
-        reusable("entities.neighbourhood", "--graph {input.graph:q} --output {output:q}")
+        reusable("entities.neighbourhood", graph="input.graph", output="output")
 
 
 rule relatedness:
@@ -171,6 +168,10 @@ rule relatedness:
     shell:
         reusable(
             "entities.relatedness",
-            "--file {input.file:q} --initial {input.initial:q} --entities {input.entities:q}",
-            "--line {input.line:q} --pages {input.pages:q} --output {output:q}",
+            file="input.file",
+            initial="input.initial",
+            entities="input.entities",
+            line="input.line",
+            pages="input.pages",
+            output="output",
         )

@@ -1,4 +1,4 @@
-from anchorqa.plan.job import outputs_among
+from anchorqa.plan.comparisons import inputs_of
 
 ensembles = plan.ensembles
 
@@ -7,6 +7,7 @@ localrules:
     ablation,
     recall,
     ensemble,
+    sweep_table,
     table1,
     table3,
 
@@ -26,9 +27,11 @@ rule ensemble:
     shell:
         reusable(
             "evaluation.ensemble",
-            "--questions {input.questions:q} --baseline {input.baseline:q} --checksums {input.checksums:q}",
-            "--output {output.json:q}",
-            reads="{input:q}",
+            questions="input.questions",
+            baseline="input.baseline",
+            checksums="input.checksums",
+            output="output.json",
+            reads=["input"],
         )
 
 
@@ -52,37 +55,39 @@ rule overlap:
     shell:
         reusable(
             "evaluation.overlap",
-            "--questions {input.questions:q} --corpora {input.corpora:q} --train {input.train:q}",
-            "--output {output:q}",
+            questions="input.questions",
+            corpora="input.corpora",
+            train="input.train",
+            output="output",
         )
 
 
 rule table1:
     input:
-        lambda w: outputs_among(plan.experiments.table1(w.name, w.dev)),
+        lambda w: inputs_of(plan.comparisons.table1(w.name, w.dev)),
     output:
         **paths.table_files("table1"),
     log:
         log_of(paths.table("table1")),
     params:
-        settings=lambda w: settings(**plan.experiments.table1(w.name, w.dev)),
+        settings=lambda w: settings(**plan.comparisons.table1(w.name, w.dev)),
         code=code("comparisons.table1"),
     shell:
-        reusable("comparisons.table1", "--output {output.markdown:q}", reads="{input:q}")
+        reusable("comparisons.table1", output="output.markdown", reads=["input"])
 
 
 rule table3:
     input:
-        lambda w: outputs_among(plan.experiments.table3(w.name, w.dev)),
+        lambda w: inputs_of(plan.comparisons.table3(w.name, w.dev)),
     output:
         **paths.table_files("table3"),
     log:
         log_of(paths.table("table3")),
     params:
-        settings=lambda w: settings(**plan.experiments.table3(w.name, w.dev)),
+        settings=lambda w: settings(**plan.comparisons.table3(w.name, w.dev)),
         code=code("comparisons.table3"),
     shell:
-        reusable("comparisons.table3", "--output {output.markdown:q}", reads="{input:q}")
+        reusable("comparisons.table3", output="output.markdown", reads=["input"])
 
 
 rule recall:
@@ -102,23 +107,42 @@ rule recall:
     shell:
         reusable(
             "evaluation.recall",
-            "--questions {input.questions:q} --facts {input.facts:q} --hits {input.hits:q}",
-            "--reranked {input.reranked:q} --sentences {input.sentences:q} --output {output:q}",
+            questions="input.questions",
+            facts="input.facts",
+            hits="input.hits",
+            reranked="input.reranked",
+            sentences="input.sentences",
+            output="output",
         )
 
 
 rule ablation:
     input:
-        lambda w: outputs_among(plan.ablations.table(w.name)),
+        lambda w: inputs_of(plan.comparisons.ablation(w.name)),
     output:
         **paths.table_files("ablation", "dev/{name}"),
     log:
         log_of(paths.table("ablation", "dev/{name}")),
     params:
-        settings=lambda w: settings(**plan.ablations.table(w.name)),
+        settings=lambda w: settings(**plan.comparisons.ablation(w.name)),
         code=code("comparisons.ablation"),
     shell:
-        reusable("comparisons.ablation", "--output {output.markdown:q}", reads="{input:q}")
+        reusable("comparisons.ablation", output="output.markdown", reads=["input"])
+
+
+rule sweep_table:
+    input:
+        lambda w: inputs_of(plan.comparisons.sweep(w.name, w.dev)),
+    output:
+        **paths.table_files("sweep"),
+        plot=paths.table("sweep", suffix=".svg"),
+    log:
+        log_of(paths.table("sweep")),
+    params:
+        settings=lambda w: settings(**plan.comparisons.sweep(w.name, w.dev)),
+        code=code("report.sweep"),
+    shell:
+        reusable("report.sweep", output="output.markdown", reads=["input"])
 
 
 rule sample:
@@ -129,4 +153,4 @@ rule sample:
 
 rule paper:
     input:
-        lambda w: plan.experiments.targets("paper"),
+        lambda w: plan.comparisons.targets("paper"),

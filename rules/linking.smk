@@ -19,9 +19,7 @@ rule mentions:
         code=code("linking.mentions"),
         content=sources.spacy_content,
     shell:
-        reusable(
-            "linking.mentions", "--questions {input.questions:q} --model {input.model:q} --output {output:q}"
-        )
+        reusable("linking.mentions", questions="input.questions", model="input.model", output="output")
 
 
 rule link:
@@ -45,8 +43,10 @@ rule link:
     shell:
         reusable(
             linking.stage,
-            "--linker {params.steps:q} --mentions {input.mentions:q} --output {output:q}",
-            reads="{input.step_files:q}",
+            linker="params.steps",
+            mentions="input.mentions",
+            output="output",
+            reads=["input.step_files"],
         )
 
 
@@ -66,10 +66,7 @@ rule mark_pages:
         code=code("linking.assessment.mark_pages"),
         content=sources.spacy_content,
     shell:
-        reusable(
-            "linking.assessment.mark_pages",
-            "--pages {input.pages:q} --model {input.model:q} --output {output:q}",
-        )
+        reusable("linking.assessment.mark_pages", pages="input.pages", model="input.model", output="output")
 
 
 rule evaluate_linker:
@@ -89,11 +86,7 @@ rule evaluate_linker:
         settings=lambda w: plan.linkers.evaluated_settings(w.linker),
         code=code("linking.assessment.heldout"),
     shell:
-        reusable(
-            "linking.assessment.heldout",
-            "--tables {input.tables:q}",
-            "--marked {input.marked:q} --output {output:q}",
-        )
+        reusable("linking.assessment.heldout", tables="input.tables", marked="input.marked", output="output")
 
 
 rule mark_gold:
@@ -116,10 +109,7 @@ rule mark_gold:
         code=code("linking.assessment.mark_gold"),
         content=sources.spacy_content,
     shell:
-        reusable(
-            "linking.assessment.mark_gold",
-            "--gold {input.gold:q} --model {input.model:q} --output {output:q}",
-        )
+        reusable("linking.assessment.mark_gold", gold="input.gold", model="input.model", output="output")
 
 
 rule evaluate_linker_on_gold:
@@ -143,6 +133,8 @@ rule evaluate_linker_on_gold:
     shell:
         reusable(
             "linking.assessment.gold",
-            "--tables {input.tables:q}",
-            "--abstracts {input.abstracts:q} --marked {input.marked:q} --output {output:q}",
+            tables="input.tables",
+            abstracts="input.abstracts",
+            marked="input.marked",
+            output="output",
         )

@@ -24,7 +24,10 @@ rule embed:
     shell:
         reusable(
             "retrieval.embed",
-            "--model {input.model:q} --sentences {input.sentences:q} --shard {wildcards.shard} --output {output:q}",
+            model="input.model",
+            sentences="input.sentences",
+            shard="wildcards.shard",
+            output="output",
         )
 
 
@@ -44,7 +47,7 @@ rule dense_index:
         settings=lambda w: settings(factory=plan.retrieval.encoder(w.encoder).index),
         code=code("retrieval.dense_index"),
     shell:
-        reusable("retrieval.dense_index", "--shards {input:q} --output {output:q}")
+        reusable("retrieval.dense_index", shards="input", output="output")
 
 
 use rule search as dense_search with:
@@ -76,7 +79,10 @@ rule rerank:
     shell:
         reusable(
             reranking.stage,
-            "--reranker {params.steps:q} --questions {input.questions:q} --hits {input.hits:q}",
-            "--shard {wildcards.shard} --output {output:q}",
-            reads="{input.step_files:q}",
+            reranker="params.steps",
+            questions="input.questions",
+            hits="input.hits",
+            shard="wildcards.shard",
+            output="output",
+            reads=["input.step_files"],
         )

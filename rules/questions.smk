@@ -15,4 +15,4 @@ rule questions:
         settings=lambda w: question_settings(cfg, w.dataset, w.split),
         code=code("questions.read"),
     shell:
-        reusable("questions.read", "--source {input.source:q} --output {output:q}")
+        reusable("questions.read", source="input.source", output="output")

@@ -25,7 +25,7 @@ rule model:
         settings=lambda w: model_settings(cfg, w.model),
         code="none",
     shell:
-        stage("sources.model", "--output {output:q}")
+        stage("sources.model", output="output")
 
 
 rule practice:
@@ -41,7 +41,7 @@ rule practice:
         settings=lambda w: settings(seed=int(w.seed)),
         code=code("strategies.practice"),
     shell:
-        reusable("strategies.practice", "--questions {input:q} --output {output:q}")
+        reusable("strategies.practice", questions="input", output="output")
 
 
 rule highlight:
@@ -64,7 +64,9 @@ rule highlight:
     shell:
         reusable(
             "strategies.highlight",
-            "--contexts {input.contexts:q} --spacy-model {input.spacy_model:q} --output {output:q}",
+            contexts="input.contexts",
+            spacy_model="input.spacy_model",
+            output="output",
         )
 
 
@@ -91,8 +93,12 @@ rule train:
     shell:
         reusable(
             "reader.training.train",
-            "--start {input.model:q} --train {input.train:q} --dev {input.dev:q} --output {output:q}",
-            "--hardware {params.hardware:q} --protect-minutes {params.protect}",
+            start="input.model",
+            train="input.train",
+            dev="input.dev",
+            output="output",
+            hardware="params.hardware",
+            protect_minutes="params.protect",
         )
 
 
@@ -121,9 +127,13 @@ rule predict:
     shell:
         reusable(
             scoring.stage,
-            "--scorer {params.steps:q} --hits {input.hits:q} --output {output:q}",
-            "--shard {wildcards.shard} --hardware {params.hardware:q} --java {params.java:q}",
-            reads="{input.contexts:q} {input.step_files:q}",
+            scorer="params.steps",
+            hits="input.hits",
+            output="output",
+            shard="wildcards.shard",
+            hardware="params.hardware",
+            java="params.java",
+            reads=["input.contexts", "input.step_files"],
         )
 
 

@@ -1,3 +1,5 @@
+from anchorqa.plan.internals import Invocation
+
 TEMPLATES = HOME / "workflow" / "report"
 
 
@@ -10,6 +12,7 @@ rule report_page:
         ensemble=[paths.ensemble(), paths.ensemble(suffix=".parquet")],
         read=lambda w: plan.ensembles.report_inputs(w.name, w.dev),
         citations=paths.answers(suffix=".parquet"),
+        closed_book=lambda w: plan.ensembles.closed_book_answers(w.name, w.dev, Invocation(workflow).targets),
         templates=[str(TEMPLATES / name) for name in ("page.html", "page.css", "page.js", "question.js")],
     output:
         report(paths.report(), caption=str(TEMPLATES / "caption.rst"), category="Reports"),
@@ -22,8 +25,12 @@ rule report_page:
     shell:
         reusable(
             "report.page",
-            "--results results --logs logs --templates {params.templates:q} --output {output:q}",
-            reads="{input:q}",
+            results="results",
+            logs="logs",
+            templates="params.templates",
+            closed_book="input.closed_book",
+            output="output",
+            reads=["input"],
         )
 
 
@@ -45,4 +52,4 @@ rule answers:
         settings=lambda w: settings(name=w.dev + w.name),
         code=code("report.answers"),
     shell:
-        reusable("report.answers", "--results results --output {output.csv:q}", reads="{input:q}")
+        reusable("report.answers", results="results", output="output.csv", reads=["input"])

@@ -19,10 +19,7 @@ rule index:
         code=code("retrieval.index"),
         java=sources.java,
     shell:
-        reusable(
-            "retrieval.index",
-            "--sentences {input.sentences:q} --java {params.java:q} --output {output:q}",
-        )
+        reusable("retrieval.index", sentences="input.sentences", java="params.java", output="output")
 
 
 rule search:
@@ -49,7 +46,11 @@ rule search:
     shell:
         reusable(
             searching.stage,
-            "--search {params.steps:q} --questions {input.questions:q} --links {input.links:q}",
-            "--java {params.java:q} --shard {wildcards.shard} --output {output:q}",
-            reads="{input.step_files:q}",
+            search="params.steps",
+            questions="input.questions",
+            links="input.links",
+            java="params.java",
+            shard="wildcards.shard",
+            output="output",
+            reads=["input.step_files"],
         )

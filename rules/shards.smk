@@ -16,4 +16,4 @@ rule gather:
         settings=no_settings,
         code=code("runtime.shards"),
     shell:
-        stage("runtime.shards", "--shards {input:q} --output {output:q}")
+        reusable("runtime.shards", shards="input", output="output")

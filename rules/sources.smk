@@ -27,9 +27,7 @@ rule download:
         sha256=lambda w: Untracked(sources.named(w.source).sha256 or ""),
         config_keys=lambda w: Untracked(sources.keys(w.source)),
     shell:
-        stage(
-            "sources.download", "--output {output:q} --sha256 {params.sha256} --keys {params.config_keys:q}"
-        )
+        stage("sources.download", output="output", sha256="params.sha256", keys="params.config_keys")
 
 
 rule checksum:
@@ -46,9 +44,7 @@ rule checksum:
         content=lambda w: sources.content(sources.named(w.source)),
         config_keys=lambda w: Untracked(sources.keys(w.source)),
     shell:
-        reusable(
-            "sources.checksum", "--file {input.file:q} --output {output:q} --keys {params.config_keys:q}"
-        )
+        reusable("sources.checksum", file="input.file", output="output", keys="params.config_keys")
 
 
 rule java:
@@ -63,7 +59,7 @@ rule java:
         code="none",
         own=lambda w: Untracked(sources.own_java() or ""),
     shell:
-        stage("sources.java", "--output {output:q} --own {params.own:q}")
+        stage("sources.java", output="output", own="params.own")
 
 
 rule spacy_model:
@@ -81,4 +77,4 @@ rule spacy_model:
         ),
         code="none",
     shell:
-        stage("sources.conda", "--output {output:q}")
+        stage("sources.conda", output="output")

@@ -1,5 +1,5 @@
-FROM_SHARDS = "--shards {input.shards:q} --pages {input.pages:q} --held-out {input.held_out:q}"
-TO_TABLE = "--output {output:q} --memory-mb {resources.mem_mb}"
+FROM_SHARDS = {"shards": "input.shards", "pages": "input.pages", "held_out": "input.held_out"}
+TO_TABLE = {"output": "output", "memory_mb": "resources.mem_mb"}
 
 
 rule parse:
@@ -22,7 +22,7 @@ rule parse:
         settings=lambda w: plan.wikis.shard_settings(w.wiki, int(w.shard), int(w.shards)),
         code=code("wikipedia.parse"),
     shell:
-        reusable("wikipedia.parse", "--dumps {input.dumps:q} --output {output:q}")
+        reusable("wikipedia.parse", dumps="input.dumps", output="output")
 
 
 rule pages:
@@ -45,8 +45,10 @@ rule pages:
     shell:
         reusable(
             "wikipedia.pages",
-            "--shards {input.shards:q} --pages {output.pages:q} --redirects {output.redirects:q}",
-            "--memory-mb {resources.mem_mb}",
+            shards="input.shards",
+            pages="output.pages",
+            redirects="output.redirects",
+            memory_mb="resources.mem_mb",
         )
 
 
@@ -64,7 +66,7 @@ rule held_out_titles:
         settings=lambda w: settings(plan.wikis.entry(w.name).held_out),
         code=code("wikipedia.heldout"),
     shell:
-        reusable("wikipedia.heldout", "--pages {input.pages:q} --output {output:q}")
+        reusable("wikipedia.heldout", pages="input.pages", output="output")
 
 
 rule articles:
@@ -82,7 +84,7 @@ rule articles:
         settings=lambda w: settings(held_out=False),
         code=code("wikipedia.articles"),
     shell:
-        reusable("wikipedia.articles", FROM_SHARDS, TO_TABLE)
+        reusable("wikipedia.articles", **FROM_SHARDS, **TO_TABLE)
 
 
 use rule articles as lists with:
@@ -110,7 +112,7 @@ rule abstracts:
         settings=no_settings,
         code=code("wikipedia.abstracts"),
     shell:
-        reusable("wikipedia.abstracts", FROM_SHARDS, TO_TABLE)
+        reusable("wikipedia.abstracts", **FROM_SHARDS, **TO_TABLE)
 
 
 rule anchors:
@@ -128,7 +130,7 @@ rule anchors:
         settings=no_settings,
         code=code("wikipedia.anchors"),
     shell:
-        reusable("wikipedia.anchors", FROM_SHARDS, TO_TABLE)
+        reusable("wikipedia.anchors", **FROM_SHARDS, **TO_TABLE)
 
 
 rule names:
@@ -150,8 +152,10 @@ rule names:
     shell:
         reusable(
             "wikipedia.names",
-            "--pages {input.pages:q} --articles {input.articles:q} --anchors {input.anchors:q}",
-            TO_TABLE,
+            pages="input.pages",
+            articles="input.articles",
+            anchors="input.anchors",
+            **TO_TABLE,
         )
 
 
@@ -170,7 +174,7 @@ rule properties:
         settings=no_settings,
         code=code("wikipedia.properties"),
     shell:
-        reusable("wikipedia.properties", FROM_SHARDS, TO_TABLE)
+        reusable("wikipedia.properties", **FROM_SHARDS, **TO_TABLE)
 
 
 use rule articles as held_out_articles with:

@@ -117,7 +117,7 @@ def make_nli_model(folder, words=WORDS):
     return make_model(folder, "bert", words, transformers.AutoModelForSequenceClassification, id2label=labels)
 
 
-def piece(text, kind="sentence", share=1.0):
+def passage(text, kind="sentence", share=1.0):
     return {"kind": kind, "source": "test", "text": text, "share": share}
 
 
@@ -139,7 +139,7 @@ def box_questions(count, seed=0, sizes=(4,), with_context=True):
     for number in range(count):
         options = rng.sample(METALS, sizes[number % len(sizes)])
         key = rng.randrange(len(options))
-        fact = piece(f"{options[key]} is in the box" + " ." * rng.randrange(4))
+        fact = passage(f"{options[key]} is in the box" + " ." * rng.randrange(4))
         rows.append(question(options, "ABCDE"[key], [fact] * with_context, name=f"q{number}"))
     return rows
 

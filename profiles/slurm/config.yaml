@@ -1,6 +1,6 @@
 # snakemake TARGET --profile profiles/slurm
 # Add your site's slurm_account under default-resources. A job that uses a GPU asks for one itself. If GPUs
-# have a partition of their own, see docs/clusters.md. Downloads and the smallest jobs run on the submit host.
+# have a partition of their own, see docs/how-to/run-on-a-cluster.md. The smallest jobs run on the submit host.
 executor: slurm
 jobs: 64
 latency-wait: 60

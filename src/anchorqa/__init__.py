@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 _MODULES = {"Answerer": "answering.answerer", "UserError": "runtime.errors", "answer": "commands.answer"}
+_MODULES |= {"compare": "commands.running", "run": "commands.running"}
 __all__ = list(_MODULES)
 
 

@@ -27,7 +27,7 @@ app = typer.Typer(
 Ensemble = Annotated[str, typer.Argument(help="An ensemble: NAME, dev/NAME, or the path of its JSON.")]
 Results = Annotated[Path, typer.Option(help="The folder of results in which names are looked up.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
-Overlays = Annotated[list[Path] | None, typer.Option("--configfile", help="An overlay; repeat it for more.")]
+ConfigFiles = Annotated[list[Path] | None, typer.Option("--configfile", help="A config; repeat it for more.")]
 PASSED_ON = {"allow_extra_args": True, "ignore_unknown_options": True, "allow_interspersed_args": False}
 
 
@@ -109,7 +109,7 @@ def init(directory: Annotated[Path, typer.Argument(help="Made if it is missing."
 
 @app.command()
 def doctor(
-    configfile: Overlays = None,
+    configfile: ConfigFiles = None,
     directory: Annotated[Path, typer.Option(exists=True, file_okay=False, help="Of the run.")] = Path(),
     offline: Annotated[bool, typer.Option("--offline", help="Ask no server.")] = False,
 ) -> None:
@@ -127,6 +127,19 @@ def doctor(
     if problems:
         typer.echo(f"{problems} to mend. A source or a model matters only to the targets that use it.")
         raise typer.Exit(1)
+
+
+@app.command("config")
+def config_(
+    name: Annotated[str, typer.Argument(help="A run, or any entry such as readers.default_reading.")],
+    configfile: ConfigFiles = None,
+) -> None:
+    """Print a run's resolved settings, and the file that each came from."""
+    from anchorqa.commands.settings import show_settings
+    from anchorqa.config.load import layers_for_run
+
+    with _messages():
+        show_settings(name.removeprefix("dev/"), layers_for_run(Path(), configfile or []))
 
 
 @app.command()
@@ -196,7 +209,7 @@ def clean(
     runs: Annotated[list[str] | None, typer.Argument(help="Without any, what no run uses goes.")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
     protected: Annotated[bool, typer.Option("--protected", help="Long-trained checkpoints too.")] = False,
-    configfile: Overlays = None,
+    configfile: ConfigFiles = None,
     results: Results = Path("results"),
 ) -> None:
     """Remove what only the named runs use, after showing it."""
@@ -253,7 +266,7 @@ def link(
     text: str,
     wiki: Annotated[str | None, typer.Option(help="By default the only one built, or 'default'.")] = None,
     linker: Annotated[str, typer.Option(help="An entry of linkers.")] = "default",
-    configfile: Overlays = None,
+    configfile: ConfigFiles = None,
     results: Results = Path("results"),
     as_json: AsJson = False,
 ) -> None:

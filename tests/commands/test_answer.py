@@ -188,9 +188,9 @@ def test_a_notebook_is_shown_progress_on_one_line(monkeypatch):
     monkeypatch.setitem(sys.modules, "ipykernel", None)
     monkeypatch.setenv("TERM", "xterm-color")
     monkeypatch.setattr(sys, "stderr", shown := io.StringIO())
-    job = {"id": 1, "rule": "predict", "output": "a", "log": "a.log", "seconds": 1, "disk": 0}
+    job = {"id": 1, "rule": "predict", "output": "a", "log": "a.log"}
     with View(Path()) as view:
-        view.take({"kind": "plan", "jobs": [job], "downloads": [], "cores": 1, "is_remote": False})
+        view.take({"kind": "plan", "jobs": [job], "downloads": []})
         view.take({"kind": "started", "job": 1})
     assert [line for line in shown.getvalue().split("\n") if "Jobs: 0 of 1" in line and "Scoring" in line]
 

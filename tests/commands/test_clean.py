@@ -65,7 +65,8 @@ def left():
 def test_a_run_goes_with_its_finished_work():
     make(QUESTIONS, "later")
     clean("quiz")
-    assert [path.name for path in Path("results").iterdir()] == [".finished"]
+    assert sorted(path.name for path in Path("results").iterdir()) == [".finished", ".manifest"]
+    assert [path.name for path in Path("results/.manifest").iterdir()] == ["complete"]
     assert [path.name for path in Path("results/.finished").iterdir()] == ["digests"]
 
 
@@ -122,14 +123,22 @@ def test_an_output_that_is_also_a_source_stays(is_in_the_config):
     assert Path(QUESTIONS).exists() and not Path(ENSEMBLE).exists()
 
 
-def test_without_the_store_provenance_counts_where_a_note_or_a_log_has_the_path():
+def test_an_earlier_release_without_its_store_counts_where_a_note_or_a_log_has_the_path():
     for name in ("logged", "copied"):
         make(f"results/hits/{name}.parquet")
     write_text(Path("logs/hits/logged.log"), "")
     shutil.rmtree("results/.finished")
+    shutil.rmtree("results/.manifest")
     clean()
     clean("quiz")
     assert left() == {ANSWERS, "results/hits/copied.parquet"}
+
+
+def test_the_manifest_of_an_earlier_release_is_made_from_its_store_and_notes():
+    shutil.rmtree("results/.manifest")
+    Path(ANSWERS).write_text("with my remarks")
+    clean("quiz")
+    assert left() == {ANSWERS} and not Path("results/.runs").exists()
 
 
 def test_init_writes_through_no_link():

@@ -2,7 +2,10 @@ import csv
 
 import pytest
 from finished import Finished
+from typer.testing import CliRunner
 
+import anchorqa
+from anchorqa.cli import app
 from anchorqa.comparisons import ablation
 from anchorqa.comparisons.render import Table
 from anchorqa.comparisons.table1 import Row, table1
@@ -11,21 +14,24 @@ from anchorqa.questions.schema import QUESTIONS
 from anchorqa.runtime.tables import read_rows, write_rows
 
 
+def seeded(run, name, picks):
+    """The file of an ensemble with a seed for each of `picks`."""
+    members = [run.member(pick, seed=seed, collapsed=pick == "BBBB") for seed, pick in enumerate(picks)]
+    run.ensemble(members, name, include_collapsed=True)
+    return str(run.folder / f"ensemble/{name}.json")
+
+
 def easy_row(folder, split):
     run = Finished(folder, "AAAA")
     picks = [("ABBB", "AABB"), ("AABB", "AAAB"), ("AAAA", "BBBB")]
-    columns = [[run.member(pick, collapsed=pick == "BBBB") for pick in seeds] for seeds in picks]
-    run.ensemble(columns[1])
-    files = (str(run.questions), run.member("ABCC").predictions, str(folder / "ensemble/e.json"))
-    return Row("arc_easy", split, ["arc"], {"enwiki": "2026-12-01"}, ["bert"], *files, columns)
+    columns = [seeded(run, f"column{number}", seeds) for number, seeds in enumerate(picks)]
+    return Row("arc_easy", split, ["arc"], {"enwiki": "2026-12-01"}, ["bert"], columns[1], columns)
 
 
 def test_table1_has_our_means_and_gains_beside_the_papers(tmp_path):
     table1([easy_row(tmp_path, "test")]).write(tmp_path / "t.md")
     text = (tmp_path / "t.md").read_text()
-    assert (
-        "| ARC-Easy, test | (66.6) | 25.0 | 37.5 (71.9) | 62.5 (72.9) | 50.0† (71.1) | 62.5 (76.5) |" in text
-    )
+    assert "| ARC-Easy, test | (66.6) | 37.5 (71.9) | 62.5 (72.9) | 50.0† (71.1) | 62.5 (76.5) |" in text
     # Of four questions, 49% of all could differ unseen (Wilson), so the low end is 0.25 - 0.49 * 1.25.
     assert "| +25.0, from -36.2 to +70.9 (+1.0) | -12.5, from " in text
     assert "dump of 2026-12-01" in text
@@ -48,17 +54,29 @@ def test_table3_splits_race_by_level(tmp_path):
 
 def test_an_ablation_counts_copies_once_also_across_data_sets(tmp_path):
     run = Finished(tmp_path, "A" * 12)
-    files = [run.member(picks).predictions for picks in ("AABB" * 3, "AAAB" * 3)]
+    files = [seeded(run, picks, [picks * 3]) for picks in ("AABB", "AAAB")]
     rows = [
         ablation.Row(label, against, {"x": [file], "y": [file]}, {})
         for label, against, file in zip("ab", (None, "a"), files, strict=True)
     ]
-    questions = dict.fromkeys("xy", str(run.questions))
-    *_, alone, joined = ablation.ablation(
-        ablation.Settings("m", False, ["x", "y"], questions, {}, rows)
-    ).records
+    *_, alone, joined = ablation.ablation(ablation.Settings("m", False, ["x", "y"], {}, rows)).records
     assert (joined["questions"], joined["gain"]) == (24, 0.25)
     assert (joined["low"], joined["high"]) == pytest.approx((alone["low"], alone["high"]))
+
+
+def test_every_comparison_gives_seeded_runs_the_same_gain(tmp_path):
+    run = Finished(tmp_path / "results", "A" * 10)
+    # Single models get 5, 5 and 5 right, and then 7, 7 and 7. Their votes get 5, and then all 10.
+    plain = seeded(run, "plain", ["AAAAABBBBB"] * 3)
+    linked = seeded(run, "linked", ["BBBAAAAAAA", "AAABBBAAAA", "AAAAAABBBA"])
+    (_, from_python) = anchorqa.compare("plain", "linked", results=run.folder).to_dict("records")
+    rows = [ablation.Row("a", None, {"x": [plain]}, {}), ablation.Row("b", "a", {"x": [linked]}, {})]
+    (_, ablated) = ablation.ablation(ablation.Settings("m", True, ["x"], {}, rows)).records
+    assert from_python["gain"] == ablated["gain"] == pytest.approx(0.2)
+    assert from_python["gain_low"] == ablated["low"]
+    for command in ("table", "compare"):
+        printed = CliRunner().invoke(app, [command, "plain", "linked", "--results", str(run.folder)]).output
+        assert "+20.0" in printed and f"{100 * ablated['low']:+.1f}" in printed, printed
 
 
 def test_names_stay_text():

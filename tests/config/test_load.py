@@ -1,14 +1,15 @@
 import os
 import re
+import runpy
 from pathlib import Path
 
 import pytest
 import yaml
-from planning import planned
 
 from anchorqa.config.checks import idle_settings
 from anchorqa.config.layers import Layer
 from anchorqa.config.load import load
+from anchorqa.config.merging import extended
 from anchorqa.config.schema import Config
 from anchorqa.kinds import KINDS
 from anchorqa.reader.settings import UsersReader
@@ -124,15 +125,16 @@ def test_a_config_from_notepad_with_an_emptied_section_is_read(tmp_path):
     assert load([DEFAULTS, Layer.read(tmp_path / "mine.yaml")]) == overlaid({"data_dir": "here"})
 
 
-def test_the_docs_name_every_key():
-    text = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+def test_the_reference_is_current_and_names_every_key():
+    text = (ROOT / "docs/reference.md").read_text()
+    assert text == runpy.run_path(str(ROOT / "docs/make_reference.py"))["reference"](), "run make docs"
     named = {word for code in re.findall(r"`([^`\n]+)`", text) for word in re.findall(r"\w+", code)}
     kinds = [built_in(job, name) for job in KINDS for name in KINDS[job]]
     schemas = [model.model_json_schema() for model in (Config, UsersReader, *kinds)]
     sections = [*schemas, *(section for schema in schemas for section in schema.get("$defs", {}).values())]
     keys = {key for section in sections for key in section.get("properties", ())}
     assert {"lm_weight", "key_env", "query_prefix", "title_anchors"} <= keys
-    assert keys - named <= {"location"}
+    assert keys - named <= {"location", "sha256", "member"}  # configuration.md explains a source
 
 
 def test_the_local_benchmark_config_sets_sources_only():
@@ -264,35 +266,14 @@ def test_inherited_settings_and_the_shipped_files_get_no_warning():
 
 
 @pytest.mark.parametrize(
-    ("mine", "entry", "advice"),
-    [
-        ({"ensembles": {"arc_easy": {"members": [{"reader": "linked"}]}}}, "ensembles", "Add 'logit: null'"),
-        ({"ensembles": {"arc_easy": {"calibrate": True}}}, "ensembles", "Add 'logit: null'"),
-        ({"reader_defaults": {"first_stage": {"epochs": 5}}}, "ensembles", "Add its 'members'"),
-        ({"readers": {"linked": {"first_stage": {"epochs": 5}}}}, "ensembles", "Add its 'members'"),
-        ({"datasets": {"arc_easy": {"corpora": ["sample"]}}}, "datasets", r"Add 'library: \[\]'"),
-    ],
-)
-def test_a_default_that_an_overlay_no_longer_fits_is_refused_with_the_key_to_add(mine, entry, advice):
-    plan = planned(mine)
-    with pytest.raises(SystemExit, match=f"{entry}.arc_easy: .*{advice}"):
-        plan.ensembles.inputs("arc_easy_quick" if entry == "datasets" else "arc_easy", "")
-    assert plan.ensembles.inputs("sample", "")
-
-
-@pytest.mark.parametrize(
     "mine",
     [
-        DEFAULTS.content,
-        {"ensembles": {"arc_easy": {"collapsed": "include"}}},
-        {"ensembles": {"arc_easy": {"members": [{"reader": "linked"}], "logit": None}}},
-        {"reader_defaults": {"epochs": 2}},
-        {"datasets": {"arc_easy": {"dev": "mine.csv"}}},
-        {"datasets": {"arc_easy": {"corpora": ["sample"], "library": []}}},
+        {"reader_defaults": {"first_stage": {"epochs": 5}}},
+        {"readers": {"linked": {"first_stage": {"epochs": 5}}}},
     ],
 )
-def test_an_overlay_that_fits_leaves_no_doubt(mine):
-    assert overlaid(mine).doubts == {}
+def test_a_first_stage_that_default_ensembles_skip_gets_a_warning(mine):
+    assert any("whose members skip it" in warning for warning in warnings_for(Layer("mine.yaml", mine)))
 
 
 @pytest.mark.parametrize(
@@ -319,7 +300,8 @@ def test_a_copy_of_the_defaults_changes_nothing():
 
 
 def test_a_copy_of_the_earlier_default_reading_stays_the_small_reader():
-    config = overlaid({"readers": {"default_reading": DEFAULTS.content["readers"]["quick_reading"]}})
+    earlier = extended(DEFAULTS.content, ["readers"])["readers"]["quick_reading"]
+    config = overlaid({"readers": {"default_reading": earlier}})
     assert config.readers["default_reading"] == config.readers["quick_reading"]
 
 

@@ -35,8 +35,11 @@ def test_the_first_abstracts_are_shown_under_their_titles():
 
 def test_the_sentence_that_joins_question_and_option_is_kept_and_its_entity_comes_first():
     settings = AbstractChoice(abstract_order="use", abstract_sentences=1)
-    pieces = chosen_abstracts(ARTICLES, "Why do magnets stick to doors?", "They contain iron", settings)
-    assert [piece["text"] for piece in pieces] == ["A magnet attracts iron.", "A door closes an opening."]
+    passages = chosen_abstracts(ARTICLES, "Why do magnets stick to doors?", "They contain iron", settings)
+    assert [passage["text"] for passage in passages] == [
+        "A magnet attracts iron.",
+        "A door closes an opening.",
+    ]
 
 
 def test_the_control_has_as_many_abstracts_of_other_articles(tmp_path):
@@ -47,8 +50,8 @@ def test_the_control_has_as_many_abstracts_of_other_articles(tmp_path):
 
     def shown(random):
         source = LinkedAbstracts(AbstractChoice(random_abstracts=random), tmp_path / "a", Counter())
-        ((pieces,),) = source.gather([Findings(question, [[]], links)])
-        return {piece["source"]: piece["text"] for piece in pieces}
+        ((passages,),) = source.gather([Findings(question, [[]], links)])
+        return {passage["source"]: passage["text"] for passage in passages}
 
     assert shown(False) == ARTICLES
     assert [title.split()[0] for title in shown(True)] == ["Other", "Other"]

@@ -35,8 +35,8 @@ def test_anchor_text_may_follow_its_entity(make_article):
 
 
 def test_a_long_article_is_split_and_not_cut(make_article):
-    pieces = skipgram.lines([make_article("Long", "word " * 25_000)], anchor_words=False)
-    assert list(map(len, pieces)) == [10_000, 10_000, 5_000]
+    chunks = skipgram.lines([make_article("Long", "word " * 25_000)], anchor_words=False)
+    assert list(map(len, chunks)) == [10_000, 10_000, 5_000]
 
 
 def test_words_need_five_uses_and_entities_three(train):

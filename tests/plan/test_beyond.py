@@ -34,7 +34,7 @@ def configured(**sections):
 def test_an_ablation_claims_only_the_training_that_is_planned(reader, datasets, note):
     rows = [{"label": name, "evidence": name} for name in ("retrieved", "linked")]
     plan = configured(ablations={"mine": {"reader": reader, "datasets": datasets, "rows": rows}})
-    settings = plan.ablations.table("mine")
+    settings = plan.comparisons.ablation("mine")
     assert ablation.training_note(build(ablation.Settings, settings)) == note
 
 
@@ -59,8 +59,7 @@ def test_seeds_of_a_reader_that_does_not_train_make_one_run():
     )
     (member,) = json.loads(plan.ensembles.settings("mine", ""))["members"]
     assert (member["weight"], member["seed"]) == (3, None)
-    table = plan.ablations.table("mine")
-    assert [len(row["predictions"]["quiz"]) for row in table["rows"]] == [1, 1]
+    assert [len(plan.ensembles.voters(f"mine-row{number}-quiz")) for number in (1, 2)] == [1, 1]
 
 
 def test_dense_retrieval_alone_needs_no_lucene():

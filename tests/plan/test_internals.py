@@ -6,13 +6,18 @@ import sys
 
 import pytest
 
+from anchorqa.plan.job import stage
+
 pytestmark = pytest.mark.workflow
 
 SNAKEFILE = """
 import json
 from pathlib import Path
 from anchorqa.plan.internals import Invocation
+from anchorqa.plan.job import CALLS, Value
 
+LINE = "echo {resources.mem_mb} {resources.connections} > {output}"
+CALLS[LINE] = ["echo", Value("resources.mem_mb"), Value("resources.connections"), Value("output")]
 invocation = Invocation(workflow)
 invocation.budget("mem_mb", 100)
 invocation.budget("connections", 3)
@@ -20,17 +25,18 @@ seen = {name: value for name, value in vars(invocation).items() if name != "_wor
 
 def look(moment):
     seen[moment] = {
-        job.rule.name: {
+        job.rule: {
             name: getattr(job, name)
-            for name in ("number", "inputs", "outputs", "logs", "threads", "asks_for_gpu", "is_waiting")
+            for name in ("number", "inputs", "outputs", "logs", "asks_for_gpu", "is_waiting")
         }
-        | {"shell": job.rule.shell, "command": job.command, "is_planned": job.is_planned}
+        | {"call": job.call, "is_planned": job.is_planned}
         | {"named": [job.wildcards.name, job.params.word, job.input.text, job.output[0]]}
         | {"reasons": [name for name, value in job.reasons._asdict().items() if value]}
         | {"date": job.date_of(job.outputs[0])}
-        | {"with_earlier": sorted(earlier.rule.name for earlier in job.with_earlier())}
+        | {"with_earlier": sorted(earlier.rule for earlier in job.with_earlier())}
         for job in invocation.jobs
     }
+    seen["targets"], seen["budget"] = list(invocation.targets), invocation.budget_of("connections")
     seen["mode"] = [invocation.is_dry, invocation.is_touch, invocation.is_remote]
     Path("seen.json").write_text(json.dumps(seen, default=str))
 
@@ -41,7 +47,7 @@ def finish():
 
 invocation.at_exit(finish)
 onstart:
-    seen["killed"] = [job.rule.name for job in invocation.jobs if job.was_killed]
+    seen["killed"] = [job.rule for job in invocation.jobs if job.was_killed]
     look("start")
 
 rule first:
@@ -51,7 +57,7 @@ rule first:
     threads: 2
     resources: gpu=1, mem_mb=500, connections=9
     params: word=config.get("word", "one")
-    shell: "echo {resources.mem_mb} {resources.connections} > {output}" + config.get("tail", "")
+    shell: LINE + config.get("tail", "")
 
 rule second:
     input: text="{name}.first"
@@ -81,14 +87,13 @@ def test_jobs_budgets_and_reasons(snakemake, tmp_path):
     (tmp_path / "mine.yaml").write_text("word: one")
     seen = snakemake("--configfile mine.yaml --config size=3 --resources connections=5")
     assert (seen["configfiles"], seen["config_keys"]) == ([str(tmp_path / "mine.yaml")], {"size": 3})
-    assert (seen["cores"], seen["mode"]) == (2, [False, False, False])
+    assert (seen["targets"], seen["budget"], seen["mode"]) == (["a.second"], 5, [False, False, False])
     assert seen["is_main"] and not (seen["may_submit"] or seen["is_module"] or seen["uses_conda"])
     first, second = seen["start"]["first"], seen["start"]["second"]
     assert first == {
-        **{"number": 1, "inputs": ["source"], "outputs": ["a.first"], "logs": ["a.log"], "threads": 2},
+        **{"number": 1, "inputs": ["source"], "outputs": ["a.first"], "logs": ["a.log"]},
         **{"asks_for_gpu": True, "is_planned": True, "is_waiting": True, "reasons": [], "date": None},
-        "shell": "echo {resources.mem_mb} {resources.connections} > {output}",
-        "command": "echo 100 5 > a.first",
+        "call": ["echo", "100", "5", "a.first"],
         "named": ["a", "one", "source", "a.first"],
         "with_earlier": ["first"],
     }
@@ -114,3 +119,12 @@ def test_a_job_that_was_killed_is_known_and_forced(snakemake, tmp_path):
     seen = snakemake("--rerun-incomplete")
     assert seen["killed"] == ["second"] and seen["start"]["second"]["reasons"] == ["is_forced"]
     assert not seen["start"]["first"]["is_planned"]
+
+
+def test_the_command_of_a_download_is_that_of_the_releases():
+    """Snakemake would download everything again."""
+    assert stage("sources.download", output="output", sha256="params.sha256", keys="params.config_keys") == (
+        "python -m anchorqa.sources.download --output {output:q} --sha256 {params.sha256} "
+        "--keys {params.config_keys:q} --threads {threads} --log {log:q} --code {params.code} "
+        "--settings {params.settings:q}"
+    )

@@ -27,15 +27,15 @@ def searched_files(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_twin_has_the_same_models_and_training_and_no_evidence(name):
+def test_a_closed_book_baseline_has_the_same_models_and_training_and_no_evidence(name):
     def trainings(readers):
         trained = (reader for reader in readers if getattr(reader, "epochs", 0))
         return [(it.model, it.train_on, it.max_questions, it.epochs, it.batch_size) for it in trained]
 
-    with_evidence, twin = readers_of(name), readers_of(f"{name}_closed")
-    assert {reader.model for reader in twin} == {reader.model for reader in with_evidence}
-    assert trainings(twin) == trainings(with_evidence)
-    assert {CONFIG.evidence[reader.evidence].k for reader in twin} == {0}
+    with_evidence, baseline = readers_of(name), readers_of(f"{name}_closed")
+    assert {reader.model for reader in baseline} == {reader.model for reader in with_evidence}
+    assert trainings(baseline) == trainings(with_evidence)
+    assert {CONFIG.evidence[reader.evidence].k for reader in baseline} == {0}
     assert any(CONFIG.evidence[reader.evidence].k for reader in with_evidence)
 
 

@@ -1,15 +1,14 @@
 import pytest
 
 from anchorqa.config.schema import Config
-from anchorqa.plan import amounts, machine
-from anchorqa.plan.amounts import ModelSize
+from anchorqa.plan import downloads, machine
 from anchorqa.runtime.errors import UserError
 
-SMOLLM3 = ModelSize(1.8e9, 6_150_000_000, {"hidden_size": 2048, "vocab_size": 128256, "dtype": "bfloat16"})
+SMOLLM3 = downloads.HubModel(6_150_000_000, {"hidden_size": 2048, "vocab_size": 128256, "dtype": "bfloat16"})
 
 
 def test_a_model_is_refused_only_in_a_precision_that_does_not_fit(monkeypatch):
-    monkeypatch.setattr(amounts, "model_size", lambda *_: SMOLLM3)
+    monkeypatch.setattr(downloads, "hub_model", lambda *_: SMOLLM3)
     monkeypatch.setattr(machine, "memory_mb", lambda: 6000)
     entry = {"kind": "prompted", "model": "some/model", "epochs": 0, "prompt": {}}
     readers = Config(readers={"whole": entry, "rounded": entry | {"precision": "int8"}}).readers

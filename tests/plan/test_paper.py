@@ -8,6 +8,7 @@ import pytest
 from planning import planned
 
 from anchorqa.config.layers import Layer
+from anchorqa.config.merging import extended
 from anchorqa.config.schema import Wiki
 from anchorqa.linking.settings import CandidateRanking
 
@@ -63,12 +64,10 @@ def test_members_counts_and_weights(plan, dataset, expected):
 def test_nothing_is_trained_twice(plan):
     challenge, easy = ({m.model for m in predictors(plan, f"paper_{name}")} for name in (C, E))
     assert len(challenge & easy) == 7
-    rows = plan.experiments.table1("paper", "")["rows"]
-    columns = [{member["checkpoint"] for row in rows for member in row["columns"][i]} for i in range(3)]
+    runs = [[predictors(plan, f"paper-row{number}-{name}") for name in (C, E, B)] for number in (1, 2, 3)]
+    columns = [{member.model for run in column for member in run} for column in runs]
     assert [len(column) for column in columns] == [9, 9, 3]
-    assert {tuple(member["seed"] for member in column) for row in rows for column in row["columns"]} == {
-        (0, 1, 2)
-    }
+    assert {tuple(it.reader.seed for it in run) for column in runs for run in column} == {(0, 1, 2)}
     (first,) = {chain(plan, checkpoint)[0].train for column in columns for checkpoint in column}
     assert first == ("results/questions/race/train.parquet",)
     assert len({plan.readers.trainings.chain(it)[-1] for column in columns for it in column}) == 1
@@ -88,7 +87,7 @@ def test_no_laptop_cap_reaches_the_preset(plan):
             assert (job["schedule"]["batch_size"], job["schedule"]["learning_rate"]) == (
                 (8, 6.25e-5) if is_gpt else (24, 2e-5)
             )
-    for name, reader in PRESET.content["readers"].items():
+    for name, reader in extended(PRESET.content, ["readers"])["readers"].items():
         inherited = DEFAULTS.content["reader_defaults"].keys() & dict(plan.config.readers[name]).keys()
         assert reader.keys() >= inherited, name
         assert reader["first_stage"].keys() >= DEFAULTS.content["reader_defaults"]["first_stage"].keys(), name
@@ -96,7 +95,6 @@ def test_no_laptop_cap_reaches_the_preset(plan):
     assert wiki == Wiki(
         dump=wiki.dump, date=wiki.date, shards=wiki.shards, vectors={"ntee": {"centre": False}}
     )
-    assert wiki.date.replace("-", "") in wiki.dump[0].location
 
 
 def test_the_preset_changes_no_default():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import transformers
-from tiny_models import make_model, piece, question
+from tiny_models import make_model, passage, question
 from tokenizers import Tokenizer, models, normalizers
 
 from anchorqa.contexts.schema import CONTEXTS
@@ -26,13 +26,13 @@ CHAT = (
     "{% if add_generation_prompt %}[CLS] assistant {% endif %}"
 )
 TRAIN = [
-    question(["iron", "gold"], "A", [piece("iron attracts.")], "what is a magnet?", "1"),
-    question(["tin", "a door"], "B", [piece("a door is tin.")], "what is tin?", "2"),
-    question(["lead", "zinc"], "B", [piece("zinc is zinc.")], "what is in the door?", "3"),
+    question(["iron", "gold"], "A", [passage("iron attracts.")], "what is a magnet?", "1"),
+    question(["tin", "a door"], "B", [passage("a door is tin.")], "what is tin?", "2"),
+    question(["lead", "zinc"], "B", [passage("zinc is zinc.")], "what is in the door?", "3"),
     question(["lead", "zinc"], None, text="what has no answer?", name="4"),
 ]
 ROWS = [
-    question(["iron", "a gold door", "tin box"], evidence=[piece("iron is in the box.")]),
+    question(["iron", "a gold door", "tin box"], evidence=[passage("iron is in the box.")]),
     question(["zinc", "the lead"], text="what?", name="r"),
     question(["zinc", "the lead"], text="What is  TIN?", name="s"),
 ]
@@ -79,7 +79,7 @@ def test_a_chat_is_tokenised_as_the_tokenizer_itself_would(chat_model):
 @pytest.mark.parametrize("text", ["[SEP]", "\ue0000\ue001 [SEP]", "{{ 1 }} [SEP] [CLS]"])
 def test_a_users_text_in_a_chat_never_becomes_a_special_token(chat_model, text):
     reader = scorer(chat_model, form(chat=True, system=text))
-    (example,) = reader.encoder.encode([question([text, "tin"], evidence=[piece(text)], text=text)])
+    (example,) = reader.encoder.encode([question([text, "tin"], evidence=[passage(text)], text=text)])
     tokens = reader.encoder.tokenizer.convert_ids_to_tokens(example.sequences[0].ids.tolist())
     assert (tokens.count("[CLS]"), tokens.count("[SEP]"), tokens.count("sep")) == (3, 2, 4)
 
@@ -141,7 +141,9 @@ def test_the_reply_can_be_begun_for_the_model_and_for_its_shots(chat_model, trai
 def test_text_that_questions_or_rotations_start_with_is_computed_once(model):
     template = "a magnet attracts iron . {context} {question} {options}"
     reader = scorer(model("llama"), form(score="letter", template=template, option="{letter} {text}"))
-    rows = [question(["iron", "gold", "tin"], evidence=[piece(f"{word} " * 20)]) for word in ("door", "box")]
+    rows = [
+        question(["iron", "gold", "tin"], evidence=[passage(f"{word} " * 20)]) for word in ("door", "box")
+    ]
     read = []
     embeddings = reader.runner.network.model.get_input_embeddings()
     embeddings.register_forward_hook(lambda _, inputs, __: read.append(inputs[0].numel()))
@@ -218,7 +220,7 @@ def test_the_seed_chooses_the_shots_and_the_question_is_never_one(train):
 
 
 def test_shots_displace_no_evidence(train):
-    row = question(["iron", "tin"], evidence=[piece("door " * 50)], text="what?")
+    row = question(["iron", "tin"], evidence=[passage("door " * 50)], text="what?")
     assert texts(train, row, shots=3, length=16).asked == "door " * 13 + "what?"
 
 
@@ -292,7 +294,7 @@ def test_long_options_lengthen_the_prompt_and_past_the_models_limit_only_they_ar
     tmp_path, prompt
 ):
     folder = make_model(tmp_path, "llama", max_position_embeddings=300)
-    evidence = [piece("iron is in the box.")]
+    evidence = [passage("iron is in the box.")]
     rows = [question(["tin", "gold " * words], evidence=evidence, name=str(words)) for words in (1, 100, 400)]
     short, long, too_long = scorer(folder, form(**prompt)).score(rows)
     assert max(short["tokens_read"]) < 64 < max(long["tokens_read"])

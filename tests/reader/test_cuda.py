@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from tiny_models import box_questions, encode, gradient, kind_of, load, piece, question, training
+from tiny_models import box_questions, encode, gradient, kind_of, load, passage, question, training
 
 pytestmark = pytest.mark.cuda
 
@@ -30,7 +30,7 @@ def test_micro_batches_and_compiling_leave_the_gradient_the_same(model, hardware
 
 
 def test_real_lack_of_memory_halves_the_micro_batch(model):
-    rows = [question(["iron", "gold", "tin", "lead"], evidence=[piece("door " * 600)])] * 64
+    rows = [question(["iron", "gold", "tin", "lead"], evidence=[passage("door " * 600)])] * 64
     runner = load(
         model(hidden_size=256, intermediate_size=4096, num_hidden_layers=4), length=512, micro_batch=64
     )

@@ -4,7 +4,7 @@ import scipy.linalg
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tiny_models import encode, make_model, piece, question
+from tiny_models import encode, make_model, passage, question
 
 from anchorqa.models import int8
 from anchorqa.models.quantising import quantise, quantise_gated
@@ -19,7 +19,7 @@ pytestmark = [
 ]
 FORM = Format(kind="prompted", max_length=64, prompt=Prompt(template="{context} {question}"))
 ROWS = [
-    question(["iron", "a gold door", "a tin box"], evidence=[piece("iron is in the box.")]),
+    question(["iron", "a gold door", "a tin box"], evidence=[passage("iron is in the box.")]),
     question(["zinc", "the lead"], text="what?", name="r"),
 ]
 KERNELS = pytest.mark.parametrize("kernel", [int8.Kernel, int8.Avx2Kernel])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from tiny_models import box_questions, encode, kind_of, load, piece, question, training
+from tiny_models import box_questions, encode, kind_of, load, passage, question, training
 
 from anchorqa.reader.local.batches import collate
 from anchorqa.reader.local.dropout import keyed_dropout
@@ -16,7 +16,7 @@ def their_input(tokenizer, rows, between="[SEP]"):
     features = [
         {
             **tokenizer(
-                [pieces[0]["text"] for pieces in row["evidence"]],
+                [passages[0]["text"] for passages in row["evidence"]],
                 [f"{row['question']} {between} {option}" for option in row["options"]],
             ),
             "label": row["labels"].index(row["answer"]),
@@ -105,7 +105,7 @@ def test_the_language_model_loss_is_that_of_transformers(model, family):
 
 def test_highlighting_changes_the_score_and_survives_saving(model, tmp_path):
     runner = load(model("openai-gpt"), "gpt", "dq|o", highlight=True)
-    row = question(["iron", "iron"], evidence=[piece("iron door")]) | {"highlights": [[[0, 4]], [[]]]}
+    row = question(["iron", "iron"], evidence=[passage("iron door")]) | {"highlights": [[[0, 4]], [[]]]}
     (scores,) = runner.score(encode(runner, [row]))
     assert scores[0] != scores[1]
     runner.network.save(tmp_path)

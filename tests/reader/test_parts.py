@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tiny_models import piece, question
+from tiny_models import passage, question
 
 from anchorqa.contexts.schema import POOLED, citation, quotation
 from anchorqa.reader.tokens.prompts import PromptEncoder
@@ -50,7 +50,7 @@ def encoder_with_room(room):
 
 @pytest.mark.parametrize("prompt", [{}, {"best_last": True}, {"score": "letter"}, {"pieces": 1}])
 def test_a_long_passage_is_read_by_its_best_parts_in_their_order(prompt):
-    row = asked(STORY, [piece("Wells hold water.", POOLED)])
+    row = asked(STORY, [passage("Wells hold water.", POOLED)])
     encoder = prompted(**prompt)
     text = prompt_of(encoder, row)
     assert text.index(EARLY) < text.index(LATE) and "Wells hold water." in text
@@ -80,7 +80,7 @@ def test_a_prompt_that_does_not_search_has_the_start_of_a_passage():
 def test_a_pooled_passage_that_is_longer_than_the_room_is_read_and_cited(encoder):
     place = {"document": "mill.md", "section": "Night", "quote_start": 7}
     texts = [f"Night: {filler(0, 40)}", f"Night: {filler(40, 30)} {LATE} {filler(70, 9)}", "Night: The end."]
-    read = read_by(encoder, asked(evidence=[piece(text, POOLED) | place for text in texts]))
+    read = read_by(encoder, asked(evidence=[passage(text, POOLED) | place for text in texts]))
     (best,) = (it for it in read if LATE in it["text"])
     assert citation(best) == "mill.md, Night" and best["text"].startswith("Night: ")
     assert quotation(best) in texts[1] and best["kept"] == len(best["text"])
@@ -102,13 +102,13 @@ def test_any_passage_fills_no_more_than_the_room(words, max_length):
 
 
 @pytest.mark.parametrize("best_last", [False, True])
-def test_pieces_of_one_section_share_their_headings(best_last):
+def test_passages_of_one_section_share_their_headings(best_last):
     texts = ["Iron: It rusts.", "Tin: It is soft.", "Iron: It is grey."]
-    pieces = [piece(text, POOLED) | {"quote_start": text.index(":") + 2} for text in texts]
-    lines = prompt_of(prompted(best_last=best_last), asked(evidence=pieces)).splitlines()[:2]
+    passages = [passage(text, POOLED) | {"quote_start": text.index(":") + 2} for text in texts]
+    lines = prompt_of(prompted(best_last=best_last), asked(evidence=passages)).splitlines()[:2]
     assert lines == ["Iron: It rusts. It is grey.", "Tin: It is soft."][:: -1 if best_last else 1]
 
 
 def test_the_items_of_a_list_do_not_run_together():
-    items = [piece(f"Soft metals: {name}") | {"quote_start": 13} for name in ("tin", "lead")]
+    items = [passage(f"Soft metals: {name}") | {"quote_start": 13} for name in ("tin", "lead")]
     assert prompt_of(prompted(), asked(evidence=items)).startswith("Soft metals: tin. lead.")

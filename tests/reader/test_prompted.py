@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from tiny_models import HEADS, box_questions, make_model, make_nli_model, piece, question, schedule
+from tiny_models import HEADS, box_questions, make_model, make_nli_model, passage, question, schedule
 
 from anchorqa.contexts.schema import CONTEXTS
 from anchorqa.reader.local.scorer import ModelScorer
@@ -19,7 +19,7 @@ from anchorqa.runtime.tables import write_rows
 
 LISTED, OPEN = "{context} {question} {options}", "{context} {question}"
 ROWS = [
-    question(["iron", "a gold door", "tin box"], evidence=[piece("iron is in the box.")]),
+    question(["iron", "a gold door", "tin box"], evidence=[passage("iron is in the box.")]),
     question(["zinc", "the lead"], text="what?", name="r"),
 ]
 
@@ -90,7 +90,7 @@ def test_averaging_over_rotations_undoes_a_rotation_of_the_options(model):
     metals = ["iron", "gold", "tin"]
     rows = [question(metals), question(metals[1:] + metals[:1])]
     for row in rows:
-        row["evidence"] = [[piece(f"{metal} is in the box")] for metal in row["options"]]
+        row["evidence"] = [[passage(f"{metal} is in the box")] for metal in row["options"]]
     one, every = (scores(model("llama"), form("letter", LISTED, count), rows) for count in (1, 26))
     assert not np.allclose(np.roll(one[1], 1), one[0], atol=1e-2)
     np.testing.assert_allclose(np.roll(every[1], 1), every[0], atol=1e-4)
@@ -139,7 +139,7 @@ def test_a_full_cache_of_tokens_changes_no_score(model, monkeypatch):
 
 def test_a_long_context_is_cut_and_the_question_and_options_are_not(model):
     reader = predictor(model("t5"), form("letter", LISTED, length=24))
-    row = question(["iron", "gold"], evidence=[piece("door " * 500), piece("a magnet", "abstract")])
+    row = question(["iron", "gold"], evidence=[passage("door " * 500), passage("a magnet", "abstract")])
     (example,) = reader.encoder.encode([row])
     text = reader.runner.network.tokenizer.decode(example.sequences[0].ids, skip_special_tokens=True)
     assert (example.length, example.sequences[0].cut) == (24, 491)

@@ -2,12 +2,12 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from tiny_models import encode, load, piece, question
+from tiny_models import encode, load, passage, question
 
 from anchorqa.reader.tokens.sequences import HIGHLIGHTED, OUTSIDE, PLAIN, Encoder
 from anchorqa.reader.training.selection import choose
 
-ROW = question(["iron", "gold"], evidence=[piece("a magnet"), piece("attracts")], text="what ?")
+ROW = question(["iron", "gold"], evidence=[passage("a magnet"), passage("attracts")], text="what ?")
 PARTS = {"d": "a magnet attracts", "q": "what ?", "o": "iron"}
 
 
@@ -43,7 +43,7 @@ def test_a_special_token_in_a_question_stays_text(model):
 
 
 def overflowing(share):
-    evidence = [piece("door " * 20, share=share)] * 90 + [piece("magnet " * 200, "abstract", share)]
+    evidence = [passage("door " * 20, share=share)] * 90 + [passage("magnet " * 200, "abstract", share)]
     return question(["iron gold", "tin"], evidence=evidence)
 
 
@@ -70,7 +70,7 @@ def test_a_passage_is_the_document(model):
 
 
 def test_highlights_mark_document_tokens_only_and_follow_the_cut(model):
-    evidence = [piece("a magnet attracts iron " * 3, share=0.5), piece("iron door " * 9, "abstract", 0.5)]
+    evidence = [passage("a magnet attracts iron " * 3, share=0.5), passage("iron door " * 9, "abstract", 0.5)]
     row = question(["iron"], evidence=evidence, text="magnet ?") | {"highlights": [[[2, 8, 18, 22], [0, 4]]]}
     (example,) = encode(load(model("gpt2"), "gpt", "o|qd", 16, highlight=True), [row])
     sentence, abstract = [PLAIN, HIGHLIGHTED, PLAIN, HIGHLIGHTED, PLAIN], [HIGHLIGHTED, *[PLAIN] * 4]

@@ -13,7 +13,7 @@ import openai
 import pytest
 from pydantic import ValidationError
 from stand_in import chat_reply, picks_a_mentioned_option, questions_asked, serving
-from tiny_models import piece, question
+from tiny_models import passage, question
 
 from anchorqa.reader import predictions
 from anchorqa.reader.servers.identity import known_model_state, served_model_state
@@ -26,7 +26,7 @@ from anchorqa.runtime.settings import Hardware
 
 KEY = "sk-not-a-real-key"
 ROWS = [
-    question(["tin", "iron"], evidence=[piece("Iron it is.")], text=f"Box {n}?", name=str(n))
+    question(["tin", "iron"], evidence=[passage("Iron it is.")], text=f"Box {n}?", name=str(n))
     for n in range(5)
 ]
 BY_LETTER = {"score": "letter", "chat": True, "rotations": 1}
@@ -328,7 +328,7 @@ def test_a_stopped_run_pays_for_nothing_twice_and_the_key_is_kept_nowhere(tmp_pa
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
-        ((404, {}, {"error": "no such model"}), "404.*serves the model 'mine'"),
+        ((404, {}, {"error": "no such model"}), "404.*serves 'mine'"),
         ((500, {}, "oops"), "500: oops Run again later"),
         ((429, {"Retry-After": "180"}, {}), "Retry-After is '180'"),
         ((400, {}, {"error": "too long"}), "too long.*max_length"),

@@ -13,10 +13,10 @@ SPECIAL = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
 
 def encoder_like_t5():
     """Its vocabulary itself holds the special tokens, and it knows no Greek."""
-    pieces = [(token, 0.0) for token in SPECIAL.values()] + [
+    passages = [(token, 0.0) for token in SPECIAL.values()] + [
         (chr(code), -5.0) for code in [*range(33, 127), 0x2581]
     ]
-    backend = Tokenizer(models.Unigram(pieces, unk_id=2))
+    backend = Tokenizer(models.Unigram(passages, unk_id=2))
     backend.pre_tokenizer = pre_tokenizers.Metaspace()
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **SPECIAL)
     return PromptEncoder(tokenizer, Format(kind="prompted", prompt=Prompt()))

@@ -1,9 +1,9 @@
-"""The ways in which a reader can be shown a question: without it, with pooled evidence, piece by piece."""
+"""The ways to show a reader a question: without it, with pooled evidence, passage by passage."""
 
 import numpy as np
 import pytest
 import torch
-from tiny_models import box_questions, piece, question, schedule
+from tiny_models import box_questions, passage, question, schedule
 
 from anchorqa.contexts.schema import POOLED
 from anchorqa.reader.kinds.similarity import support
@@ -38,7 +38,7 @@ def prompt_of(reader, row):
 
 
 def pooled(options=("iron", "gold"), facts=FACTS, text="what?"):
-    return question(options, evidence=[piece(fact, POOLED) for fact in facts], text=text)
+    return question(options, evidence=[passage(fact, POOLED) for fact in facts], text=text)
 
 
 def test_the_question_can_be_left_out(model):
@@ -64,7 +64,7 @@ def test_the_best_sentence_can_stand_next_to_the_question(model):
     assert prompt_of(reader, pooled()) == "tin is tin . iron is in the box . what ?"
 
 
-def test_piece_by_piece_the_probabilities_are_averaged(model):
+def test_passage_by_passage_the_probabilities_are_averaged(model):
     (together,) = scorer(model("llama"), form(pieces=2)).score([pooled()])
     alone = scorer(model("llama"), form()).score([pooled(facts=[fact]) for fact in FACTS[:2]])
     mean = np.exp([row["scores"] for row in alone]).mean(axis=0)
@@ -92,7 +92,7 @@ def test_a_prompt_that_is_shared_in_training_gives_the_gradient_of_separate_sequ
 def test_training_contexts_are_mixed_in_the_given_shares():
     rows = box_questions(1000)
     for number, row in enumerate(rows):
-        row["evidence"] = [[piece(str(number))]] * 4
+        row["evidence"] = [[passage(str(number))]] * 4
     changed = list(mixed(rows, Mix(irrelevant=0.3, absent=0.1), seed=0))
     absent = sum(not row["evidence"][0] for row in changed)
     own = sum(row == before for row, before in zip(changed, rows, strict=True))
@@ -100,7 +100,7 @@ def test_training_contexts_are_mixed_in_the_given_shares():
     assert [row["answer"] for row in changed] == [row["answer"] for row in rows]
 
 
-def test_support_comes_from_the_pieces_that_are_near_the_question():
+def test_support_comes_from_the_passages_that_are_near_the_question():
     asked, near, far = np.array([[1, 0, 0], [0.8, 0.6, 0], [0, 0, 1]])
     assert support(asked, np.array([0, 1, 0]), [near, far]) == pytest.approx(0.6)
     assert support(asked, np.array([0, 0, 1]), [near, far]) == pytest.approx(0, abs=1e-6)

@@ -11,7 +11,7 @@ import psutil
 import pytest
 import torch
 import transformers
-from tiny_models import CONFIGS, HEADS, SIZE, TOKENS, encode, make_model, piece, question, schedule
+from tiny_models import CONFIGS, HEADS, SIZE, TOKENS, encode, make_model, passage, question, schedule
 
 from anchorqa.models import weights
 from anchorqa.reader.local.memory import prediction_bytes
@@ -24,7 +24,7 @@ from anchorqa.runtime.settings import Hardware
 
 FORM = Format(kind="prompted", max_length=64, prompt=Prompt(template="{context} {question}"))
 ROWS = [
-    question(["iron", "a gold door", "a tin box"], evidence=[piece("iron is in the box.")]),
+    question(["iron", "a gold door", "a tin box"], evidence=[passage("iron is in the box.")]),
     question(["zinc", "the lead"], text="what?", name="r"),
 ]
 

@@ -15,7 +15,6 @@ from anchorqa.evaluation.coverage import CITATIONS
 from anchorqa.installation import home
 from anchorqa.reader.predictions import FILTERED
 from anchorqa.report import answers, page
-from anchorqa.report.twin import finished_twin
 from anchorqa.runtime.tables import write_rows
 
 BARE = {"scores": [0, -5, -5], "is_bare": True, "reply": "<b>Iron</b> is magnetic.\nSo A."}
@@ -40,13 +39,18 @@ def finish(run, members, name="e"):
     )
 
 
-def show(browser, run, members, address="", width=1200, has_dev=False, twin=None, cited=None):
+def show(browser, run, members, address="", width=1200, has_dev=False, closed_book=None, cited=None):
     finish(run, members)
     cited = cited or [{"id": name} for name in run.ids]
     write_rows(run.folder / "answers/e.parquet", CITATIONS, cited)
     file = run.folder / "e.html"
     page.main(
-        page.Settings("e", has_dev, twin), run.folder, run.folder / "logs", home() / "workflow/report", file
+        page.Settings("e", has_dev),
+        run.folder,
+        run.folder / "logs",
+        home() / "workflow/report",
+        file,
+        closed_book,
     )
     chromium.resize(browser, width, 800)
     browser.get("about:blank")
@@ -100,17 +104,16 @@ def test_the_base_is_stated_and_ties_have_their_own_count(browser, tmp_path):
     assert "dev report" in texts(browser, "header")[0]
 
 
-def test_the_twin_gives_two_filters_if_it_answers_the_same_questions(browser, tmp_path):
+def test_the_closed_book_gives_two_filters_if_it_answers_the_same_questions(browser, tmp_path):
     run = Finished(tmp_path, "AAAA")
     closed = run.member("BBAA")
     finish(run, [closed], "e_closed")
-    assert finished_twin(tmp_path, "e_closed", ["those of another reader"]) is None
-    twin = finished_twin(tmp_path, "e_closed", [closed.predictions])
-    show(browser, run, [run.member("AABA")], "#questions?filter=Broken+by+evidence", twin=twin)
+    closed_book = tmp_path / "ensemble/e_closed.parquet"
+    show(browser, run, [run.member("AABA")], "#questions?filter=Broken+by+evidence", closed_book=closed_book)
     assert texts(browser, "#filters label")[3:] == ["Fixed by evidence 2", "Broken by evidence 1"]
     assert texts(browser, "summary .id") == ["q2"]
     run = Finished(tmp_path, "AAAB")
-    show(browser, run, [run.member("AABA")], twin=twin)
+    show(browser, run, [run.member("AABA")], closed_book=closed_book)
     assert texts(browser, "#filters label")[3:] == []
 
 

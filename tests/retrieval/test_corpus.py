@@ -5,7 +5,7 @@ import json
 import zipfile
 
 import pytest
-from documents import pandoc, quotes, read, texts, write_docx, write_pdf
+from note_files import pandoc, quotes, read, texts, write_docx, write_pdf
 
 from anchorqa.documents.convert import Converter
 from anchorqa.documents.formats import needs_pandoc

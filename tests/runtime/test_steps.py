@@ -66,7 +66,7 @@ def test_hits_are_cut_to_the_depth_and_the_key_is_hidden():
     assert retriever.seen[0]["answer"] is None
 
 
-def test_pieces_get_their_kind_and_share_and_the_table_keeps_the_key():
+def test_passages_get_their_kind_and_share_and_the_table_keeps_the_key():
     row = gathered([[[], [{"text": "Iron rusts."}]]])
     assert row["evidence"] == [[], [{"kind": "fact", "source": "fact", "text": "Iron rusts.", "share": 2.0}]]
     assert row["answer"] == "B"

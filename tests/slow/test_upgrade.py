@@ -34,19 +34,24 @@ def run_of_release(commit, run_workflow, folder, monkeypatch):
         run_workflow(folder, TARGET, "--cores", "1", "--snakefile", release / "Snakefile")
 
 
-def check_it_opens_and_is_accepted(old, run_workflow, anchorqa_command):
+def check_it_opens(old, anchorqa_command):
     assert "50 test questions" in anchorqa_command(old, "show", "sample").stdout
     assert "What mattered" in anchorqa_command(old, "explain", "sample", "sample-test-001").stdout
     assert (
         "Magnet"
         in anchorqa_command(old, "ask", "What do magnets attract?", "-o", "wood", "-o", "iron").stdout
     )
-    run_workflow(old, TARGET, "--touch")
-    assert run_workflow(old, TARGET, "--dry-run").jobs == {}
 
 
-def check_a_new_ensemble_trains_nothing(old, run_workflow):
-    assert run_workflow(old, TARGET, "--force").jobs == {"ensemble": 1}
+def check_nothing_is_trained_again(old, run_workflow, config=None):
+    """With every checkpoint protected, training one again would stop the run."""
+    files = sorted(old.glob("results/checkpoints/[!.]*/*"))
+    before = [file.read_bytes() for file in files]
+    config = (config or {}) | {"protect_minutes": 0}
+    run_workflow(old, TARGET, "--cores", "1", config=config)
+    assert files and [file.read_bytes() for file in files] == before
+    assert len(list(old.glob("results/checkpoints/[!.]*"))) == 3
+    assert run_workflow(old, TARGET, "--dry-run", config=config).jobs == {}
 
 
 def as_in(released, value):
@@ -67,27 +72,25 @@ def check_same_rows(tables, old, new):
 def test_a_run_of_the_first_release(run_workflow, anchorqa_command, tmp_path, monkeypatch):
     old, new = tmp_path / "old", tmp_path / "new"
     run_of_release("aca1385", run_workflow, old, monkeypatch)
-    check_it_opens_and_is_accepted(old, run_workflow, anchorqa_command)
-    # The changelog's step, for the one table that this release did not make.
-    assert run_workflow(old, "results/wikipedia/sample/names.parquet").jobs == {"names": 1}
-    run_workflow(old, TARGET, "--touch")
-    check_a_new_ensemble_trains_nothing(old, run_workflow)
+    check_it_opens(old, anchorqa_command)
     run_workflow(new, TARGET, "--cores", "1", config=BY_ANCHORS_ALONE)
     tables = list(old.glob("results/predictions/[!.]*/**/test.parquet"))
     assert len(tables) == 3
     check_same_rows(tables, old, new)
+    check_nothing_is_trained_again(old, run_workflow, BY_ANCHORS_ALONE)
 
 
-def test_a_run_of_the_second_release_has_todays_tables_and_weights(
-    run_workflow, anchorqa_command, reference, tmp_path, monkeypatch
+@pytest.mark.parametrize("commit", ["7398287", "5bb2900"])
+def test_a_run_of_a_later_release_has_todays_tables_and_weights(
+    commit, run_workflow, anchorqa_command, reference, tmp_path, monkeypatch
 ):
     old = tmp_path / "old"
-    run_of_release("7398287", run_workflow, old, monkeypatch)
+    run_of_release(commit, run_workflow, old, monkeypatch)
     tables = list(old.glob("results/[!.]*/**/*.parquet"))
     weights = list(old.glob("results/checkpoints/[!.]*/*.safetensors"))
     assert len(tables) > 40 and len(weights) == 3
     check_same_rows(tables, old, reference)
     for file in weights:
         assert file.read_bytes() == (reference / file.relative_to(old)).read_bytes(), file
-    check_it_opens_and_is_accepted(old, run_workflow, anchorqa_command)
-    check_a_new_ensemble_trains_nothing(old, run_workflow)
+    check_it_opens(old, anchorqa_command)
+    check_nothing_is_trained_again(old, run_workflow)

@@ -8,7 +8,7 @@ import pytest
 from wikipedia.exports import Built, export, page, parse_shards, write
 
 from anchorqa.runtime.errors import UserError
-from anchorqa.wikipedia import pieces
+from anchorqa.wikipedia import chunks
 
 _random = random.Random(0)
 PAGES = [
@@ -41,9 +41,9 @@ def expected(tmp_path_factory):
 
 
 @pytest.fixture
-def small_pieces(monkeypatch):
-    monkeypatch.setattr(pieces, "BZ2_PIECE_BYTES", 9_000)
-    monkeypatch.setattr(pieces, "XML_PIECE_BYTES", 3_001)
+def small_chunks(monkeypatch):
+    monkeypatch.setattr(chunks, "BZ2_CHUNK_BYTES", 9_000)
+    monkeypatch.setattr(chunks, "XML_CHUNK_BYTES", 3_001)
 
 
 def titles(shards):
@@ -52,20 +52,20 @@ def titles(shards):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize(("shards", "threads"), [(1, 1), (7, 2)])
-def test_every_form_and_split_gives_the_same_tables(tmp_path, expected, small_pieces, form, shards, threads):
+def test_every_form_and_split_gives_the_same_tables(tmp_path, expected, small_chunks, form, shards, threads):
     dumps = [write(tmp_path / name, content) for name, content in FORMS[form].items()]
     assert Built(tmp_path, dumps, shards, threads).tables() == expected
 
 
 def test_a_shard_may_end_at_any_byte(tmp_path, monkeypatch):
     xml = export([page(title, "é") for title in "ABC"])
-    monkeypatch.setattr(pieces, "XML_PIECE_BYTES", xml.index(b"<page>"))
-    for padding in range(pieces.XML_PIECE_BYTES):
+    monkeypatch.setattr(chunks, "XML_CHUNK_BYTES", xml.index(b"<page>"))
+    for padding in range(chunks.XML_CHUNK_BYTES):
         dump = write(tmp_path / "a.xml", xml.replace(b"</siteinfo>", b"</siteinfo>" + b" " * padding))
         assert titles(parse_shards(tmp_path, [dump], shards=3)) == list("ABC")
 
 
-def test_shards_share_one_bz2_file(tmp_path, small_pieces):
+def test_shards_share_one_bz2_file(tmp_path, small_chunks):
     shards = parse_shards(tmp_path, [write(tmp_path / "a.xml.bz2", multistream(XML))], shards=3)
     assert all(10 < len(titles([shard])) < 30 for shard in shards)
 
@@ -92,7 +92,7 @@ def test_an_archive_member_is_read(tmp_path):
     ],
     ids=range(9),
 )
-def test_a_bad_dump_is_named_and_leaves_no_output(tmp_path, small_pieces, name, content, message):
+def test_a_bad_dump_is_named_and_leaves_no_output(tmp_path, small_chunks, name, content, message):
     dump = write(tmp_path / name, content)
     with pytest.raises(UserError, match=message) as raised:
         parse_shards(tmp_path, [dump], threads=2)
@@ -100,8 +100,8 @@ def test_a_bad_dump_is_named_and_leaves_no_output(tmp_path, small_pieces, name, 
     assert list(tmp_path.iterdir()) == [dump]
 
 
-def test_a_page_past_the_limit_is_refused(tmp_path, small_pieces, monkeypatch):
-    monkeypatch.setattr(pieces, "MAX_XML_BYTES", 10_000)
+def test_a_page_past_the_limit_is_refused(tmp_path, small_chunks, monkeypatch):
+    monkeypatch.setattr(chunks, "MAX_XML_BYTES", 10_000)
     with pytest.raises(UserError, match="pages-articles"):
         parse_shards(tmp_path, [write(tmp_path / "a.xml", export([page("A", "a" * 20_000)]))])
 

@@ -82,7 +82,7 @@ sweeps:
 @pytest.fixture(scope="session")
 def own(anchorqa_command, java_home, judge_model, sample_words, tmp_path_factory):
     """Runs on a folder of documents, and on a sheet with an awkward name and tomorrow's date."""
-    from documents import write_docx, write_pdf
+    from note_files import write_docx, write_pdf
     from tiny_models import make_model
 
     folder = tmp_path_factory.mktemp("own")

@@ -50,7 +50,7 @@ def test_ask_gives_the_answer_its_entities_and_its_evidence(anchorqa_command, fi
     assert found["answer"] == found["options"][np.argmax(found["probabilities"])]
     assert sum(found["probabilities"]) == pytest.approx(1)
     assert {"mention": "magnets", "title": "Magnet", "option": None} in found["entities"]
-    assert {(piece["kind"], piece["source"]) for piece in found["evidence"]} >= {
+    assert {(passage["kind"], passage["source"]) for passage in found["evidence"]} >= {
         ("sentence", "sample"),
         ("abstract", "Iron"),
     }

@@ -66,7 +66,7 @@ def test_the_answerer_gives_the_workflows_scores(followed):
     assert [answer.scores for answer in answers] == stored
 
 
-def test_the_report_holds_the_new_pieces(anchorqa_command, copy):
+def test_the_report_holds_the_new_passages(anchorqa_command, copy):
     anchorqa_command(copy, *REPORT)
     assert "A mirror is a smooth surface" in (copy / "results/report/mine.html").read_text()
 

@@ -179,7 +179,7 @@ def test_the_knowledge_preset_plans_alone_and_shares_its_closed_views(run_workfl
     targets.append("results/tables/dev/knowledge/ablation.md")
     plan = run_workflow(tmp_path, *targets, "--dry-run", configfiles=[presets / "knowledge.yaml"])
     assert plan.jobs["ensemble"] == 4
-    assert plan.jobs["train"] == 2  # OpenBookQA's reader and its twin
+    assert plan.jobs["train"] == 2  # OpenBookQA's reader and its baseline
     assert "RACE" not in plan.text
 
 

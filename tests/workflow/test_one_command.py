@@ -96,7 +96,7 @@ def test_a_run_ends_quietly_when_its_output_is_no_longer_read(tmp_path, options)
 
 
 @pytest.mark.slow
-def test_a_second_run_reuses_the_index_and_its_twin_reaches_its_report(answered):
+def test_a_second_run_reuses_the_index_and_its_baseline_reaches_its_report(answered):
     QUIZ.to_csv("quiz.csv", index=False)
     shown = command("answer", "quiz.csv", "--from", "my notes/", "--server", answered[1], "--model", "m")
     assert "Indexing" not in shown
@@ -104,6 +104,6 @@ def test_a_second_run_reuses_the_index_and_its_twin_reaches_its_report(answered)
     assert not Path("results/ensemble/quiz_closed.json").exists()
 
     command("run", "results/ensemble/quiz_closed.json")
-    assert '"twin":"quiz_closed"' in Path("results/report/quiz.html").read_text()
+    assert '"closed_book":"quiz_closed"' in Path("results/report/quiz.html").read_text()
     changes = command("compare", "quiz_closed", "quiz", "--format", "csv")
     assert changes.splitlines()[1].endswith(",gold / iron,iron,iron,A magnet attracts iron.,metals.txt,")

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+import anchorqa
 from anchorqa.cli import app
 from anchorqa.runtime.digests import files_in
 
@@ -69,8 +70,8 @@ def test_ask_and_explain_cite_the_document_and_the_section(own, anchorqa_command
     asked = anchorqa_command(
         own, "ask", "What pumps blood?", "-o", "heart", "-o", "ice", "--ensemble", "quiz", "--json"
     )
-    (piece,) = json.loads(asked.stdout)["evidence"]
-    assert (piece["document"], piece["section"]) == ("body.docx", "Organs")
+    (passage,) = json.loads(asked.stdout)["evidence"]
+    assert (passage["document"], passage["section"]) == ("body.docx", "Organs")
     found = json.loads(asked.stdout)
     assert found["covered"] and found["citation"]["text"] == "The heart pumps blood twice a second"
     assert "plants.pdf, page 2" in command("explain", "quiz", "3", "--results", own / "results")
@@ -109,6 +110,17 @@ def test_a_sweeps_row_is_the_run_with_those_settings(own):
     )
     assert float(rows[1]["evidence_cut"]) > float(rows[3]["evidence_cut"]) == 0
     assert "<svg" in (own / "results/tables/lengths/sweep.svg").read_text()
+
+
+def test_a_sweeps_row_is_an_ordinary_run_also_from_python(copy):
+    assert "What mattered" in command("explain", "lengths-row4", "1")
+    rows = anchorqa.run("lengths", "lengths-row4", cores=2).dropna(subset="max_length")
+    assert list(rows["run"]) == [f"lengths-row{number}" for number in (1, 2, 3, 4)]
+    assert Path("results/report/lengths-row4.html").exists()
+    compared = anchorqa.compare("lengths-row1", "lengths-row4")
+    assert compared["gain"].iloc[1] == rows["gain"].iloc[3]
+    changed = anchorqa.compare("lengths-row1", "lengths-row4", questions=True)
+    assert len(changed) >= abs(4 * compared["gain"].iloc[1])
 
 
 def test_a_trial_in_a_terminal_leaves_the_full_run_alone(copy):
@@ -191,7 +203,7 @@ def test_cleaning_every_run_leaves_only_the_users_files(copy):
     shutil.copy("results/questions/quiz/test.parquet", "results/questions/quiz/dev.parquet")
     assert "nothing to remove" in command("clean", "--yes")
     command("clean", "guess", "lengths", "quiz", "--yes")
-    left = {str(file) for file in files_in(Path("results")) if "digests" not in file.parts}
+    left = {str(file) for file in files_in(Path("results")) if not {"digests", "complete"} & set(file.parts)}
     assert {file for file in left if not file.startswith(("results/.converted", "results/.progress"))} == {
         "results/report/mine.html",
         "results/questions/quiz/dev.parquet",
@@ -201,7 +213,7 @@ def test_cleaning_every_run_leaves_only_the_users_files(copy):
 def test_no_damaged_artifact_ends_in_a_traceback(copy):
     """`command` lets every exception through but a message for users."""
     files = [file for file in Path("results").glob("[!.]*/**/*") if file.suffix in (".json", ".parquet")]
-    files += Path("results/.runs").rglob("*.note")
+    files += Path("results/.manifest").rglob("*.entry")
     refusals = set()
     for file in files:
         whole = file.read_bytes()

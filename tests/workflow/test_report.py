@@ -71,7 +71,7 @@ def test_a_filter_lists_exactly_its_questions(browser, finished, name):
     with_abstracts = {
         row["id"]
         for row in pq.read_table(contexts).to_pylist()
-        if any(piece["kind"] == "abstract" for pieces in row["evidence"] for piece in pieces)
+        if any(passage["kind"] == "abstract" for passages in row["evidence"] for passage in passages)
     }
     expected = []
     for row in pq.read_table(finished / "results/ensemble/sample.parquet").to_pylist():
@@ -98,7 +98,7 @@ def test_a_question_is_found_and_opened_by_keyboard_at_phone_width(browser, fini
     ActionChains(browser).send_keys("DOOR magnet", Keys.TAB, Keys.TAB, Keys.ENTER).perform()
     assert "What sample_linked read" in opened_case(browser).text
     assert found(browser, ".asked mark a[href='https://en.wikipedia.org/wiki/Magnet']")
-    assert found(browser, ".piece del")
+    assert found(browser, ".snippet del")
     assert browser.execute_script("return document.documentElement.scrollWidth") == 360
 
 

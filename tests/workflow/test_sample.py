@@ -30,7 +30,7 @@ def test_both_members_share_one_first_stage(finished):
 def test_the_magnets_abstract_reaches_the_context(finished):
     rows = pq.read_table(finished / "results/contexts/linked/sample/test.parquet").to_pylist()
     row = next(row for row in rows if "magnet" in row["question"] and "door" in row["question"])
-    assert all("Magnet" in [piece["source"] for piece in pieces] for pieces in row["evidence"])
+    assert all("Magnet" in [passage["source"] for passage in passages] for passages in row["evidence"])
 
 
 def test_every_table_records_its_version_settings_and_code(finished):

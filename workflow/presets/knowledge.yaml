@@ -1,7 +1,7 @@
 # Outside knowledge against a closed book, with models that are not known to have seen the test.
 #   anchorqa run results/ensemble/knowledge_arc_easy{,_closed}.json --configfile workflow/presets/knowledge.yaml
 #   anchorqa compare knowledge_arc_easy_closed knowledge_arc_easy
-# Each ensemble has a twin, NAME_closed, which has the same models and no evidence. docs/results.md has the figures.
+# Each ensemble has a closed-book baseline with the same models, NAME_closed. docs/results.md has the figures.
 
 datasets:
   qasc:
@@ -42,24 +42,24 @@ evidence:
 
 readers:
   # Three views of one untrained language model.
-  knowledge_closed: &language_model
+  knowledge_closed:
     kind: prompted
     model: HuggingFaceTB/SmolLM2-360M
     evidence: knowledge_none
     max_length: 256
-    prompt: {unfinished: &unfinished "{context}\n\n{question}"}
-  knowledge_free: {<<: *language_model, prompt: {question: false}}
+    prompt: {unfinished: "{context}\n\n{question}"}
+  knowledge_free: {extends: knowledge_closed, prompt: {question: false, unfinished: null}}
   knowledge_reading:
-    <<: *language_model
+    extends: knowledge_closed
     evidence: knowledge_pooled
     max_length: 160
-    prompt: {unfinished: *unfinished, best_last: true}
+    prompt: {best_last: true}
   # The same model with an adapter, trained on relevant, irrelevant and absent evidence.
-  knowledge_tuned: &tuned
-    <<: *language_model
+  knowledge_tuned:
+    extends: knowledge_closed
     evidence: knowledge_book
     max_length: 72
-    prompt: {unfinished: *unfinished, best_last: true, normalise: tokens}
+    prompt: {best_last: true, normalise: tokens}
     lora: {rank: 16}
     train_on: [openbookqa]
     epochs: 1
@@ -68,7 +68,7 @@ readers:
     batch_size: 8
     learning_rate: 4.0e-4
     mix: {irrelevant: 0.1, absent: 0.1}
-  knowledge_tuned_closed: {<<: *tuned, evidence: knowledge_none, mix: null}
+  knowledge_tuned_closed: {extends: knowledge_tuned, evidence: knowledge_none, mix: null}
   # A sentence encoder's cosine of each option with the question, or with the evidence.
   knowledge_near: {kind: similarity, evidence: knowledge_none}
   knowledge_support: {kind: similarity, evidence: knowledge_pooled}

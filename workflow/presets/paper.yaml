@@ -4,7 +4,7 @@
 
 wikis:
   enwiki:
-    # The newest export when it is first fetched. docs/method.md shows how to name another, or an archived one.
+    # The newest export when it is first fetched. docs/how-to/reproduce-the-paper.md shows how to name another.
     dump:
       - https://dumps.wikimedia.org/other/mediawiki_content_current/enwiki/latest/xml/bzip2/SHA256SUMS
     shards: 32
@@ -33,14 +33,14 @@ evidence:
 
 readers:
   # Every key of their kind is given, so that none of the laptop's reaches these.
-  paper_bert: &bert
+  paper_bert:
     kind: encoder
     model: google-bert/bert-large-uncased
     revision: null
     evidence: paper_retrieved
     order: d|qo
     max_length: 512
-    first_stage: &race
+    first_stage:
       train_on: [race]
       epochs: 5
       max_questions: null
@@ -64,16 +64,16 @@ readers:
     seed: 0
     mix: null
     shards: 1
-  paper_linked: {<<: *bert, evidence: paper_linked}
-  paper_linked_pooled: {<<: *bert, evidence: paper_linked, train_on: &all [arc_challenge, arc_easy, openbookqa]}
-  paper_pooled: {<<: *bert, train_on: *all}
+  paper_linked: {extends: paper_bert, evidence: paper_linked}
+  paper_linked_pooled: {extends: paper_bert, evidence: paper_linked, train_on: &all [arc_challenge, arc_easy, openbookqa]}
+  paper_pooled: {extends: paper_bert, train_on: *all}
   paper_gpt:
-    <<: *bert
+    extends: paper_bert
     kind: gpt
     model: openai-community/openai-gpt
     order: dq|o
     highlight: true
-    first_stage: {<<: *race, self_assessment: true}
+    first_stage: {self_assessment: true}
     batch_size: 8
     learning_rate: 6.25e-5
     warmup: 0.002

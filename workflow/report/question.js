@@ -72,17 +72,17 @@ function choice(q, label, index) {
   return element("div", "choice", element("b", "", label), text, element("span", "track", fill), figure);
 }
 
-function piece(numbers) {
+function snippet(numbers) {
   const [kind, source, read, cut] = numbers.map((number) => data.texts[number]);
   const from = element("span", "source", kind === "abstract" ? article(source, source) : source);
-  return element("p", `piece ${kind}`, from, read, cut && element("del", "", cut));
+  return element("p", `snippet ${kind}`, from, read, cut && element("del", "", cut));
 }
 
 function evidence(q, view) {
-  const documents = view.documents[q.index].map(([pieces, hidden], index) => {
+  const documents = view.documents[q.index].map(([snippets, hidden], index) => {
     const title = view.shared ? "For all options" : `${q.labels[index]}. ${q.options[index]}`;
-    const note = hidden ? `${hidden} more cut` : pieces.length ? "" : "No evidence";
-    return element("div", "", element("h5", "", title), ...pieces.map(piece), note && element("p", "note", note));
+    const note = hidden ? `${hidden} more cut` : snippets.length ? "" : "No evidence";
+    return element("div", "", element("h5", "", title), ...snippets.map(snippet), note && element("p", "note", note));
   });
   const heading = element("h4", "", `What ${view.reader} read `, element("span", "", "(struck text was cut)"));
   return [heading, element("div", "documents", ...documents)];

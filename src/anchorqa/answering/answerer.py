@@ -19,7 +19,7 @@ from anchorqa.answering.judge import Judge
 from anchorqa.answering.passages import OwnQuestions
 from anchorqa.answering.readings import Readings, case_of
 from anchorqa.answering.voting import Round, Scorers, scores_of, vote
-from anchorqa.contexts.schema import Context, Piece, document_of, quotation
+from anchorqa.contexts.schema import Context, Passage, document_of, quotation
 from anchorqa.evaluation.verdict import has_confidence, why_unanswered
 from anchorqa.linking.schema import LinkRow
 from anchorqa.questions.question import Draft, check
@@ -42,7 +42,7 @@ class Entity:
 
 @dataclass(frozen=True)
 class Citation:
-    """A piece of evidence, with where it stands."""
+    """A passage of evidence, with where it stands."""
 
     option: str  # the label of the option that it was gathered for
     kind: str  # "sentence", "abstract", or the name of a user's source
@@ -185,11 +185,11 @@ def _answer(
     best = int(scores.argmax())
     unanswered = why_unanswered(votes)
     entities = (Entity(link["mention"], link["title"], link["option"]) for link in links)
-    pieces = (
-        _citation(label, piece)
+    passages = (
+        _citation(label, passage)
         for option, label in enumerate(row["labels"])
         for context in contexts
-        for piece in context["evidence"][option]
+        for passage in context["evidence"][option]
     )
     return Answer(
         answer="" if unanswered else row["options"][best],
@@ -198,17 +198,22 @@ def _answer(
         probabilities=softmax(scores).tolist() if has_confidence(votes) else None,
         scores=scores.tolist(),
         entities=list(dict.fromkeys(entities)),
-        evidence=list(dict.fromkeys(pieces)),
+        evidence=list(dict.fromkeys(passages)),
         unanswered=unanswered,
     )
 
 
-def _with_citation(answer: Answer, piece: Piece | None) -> Answer:
-    citation = _citation(answer.label, {**piece, "text": quotation(piece)}) if piece else None
-    return replace(answer, covered=bool(piece), citation=citation)
+def _with_citation(answer: Answer, passage: Passage | None) -> Answer:
+    citation = _citation(answer.label, {**passage, "text": quotation(passage)}) if passage else None
+    return replace(answer, covered=bool(passage), citation=citation)
 
 
-def _citation(label: str, piece: Piece) -> Citation:
+def _citation(label: str, passage: Passage) -> Citation:
     return Citation(
-        label, piece["kind"], piece["source"], piece["text"], document_of(piece), piece.get("section")
+        label,
+        passage["kind"],
+        passage["source"],
+        passage["text"],
+        document_of(passage),
+        passage.get("section"),
     )

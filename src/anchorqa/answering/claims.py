@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from anchorqa.contexts.relevance import all_stems, stems
-from anchorqa.contexts.schema import Piece, quotation
+from anchorqa.contexts.schema import Passage, quotation
 from anchorqa.documents.paragraphs import Paragraph
 from anchorqa.questions.schema import Question
 from anchorqa.reader.tokens.listing import means_all, speaks_of_all
 from anchorqa.retrieval.hits import MAX_QUESTION
-from anchorqa.retrieval.passages import sentence_pieces
+from anchorqa.retrieval.passages import paragraph_excerpts
 
 LONGEST_QUOTE = 400  # characters
 JUDGED = 6  # sentences for a claim, at most
@@ -29,13 +29,15 @@ _ASKS_WHICH_NOT = re.compile(
 class Case(NamedTuple):
     question: Question
     option: int  # the one that was chosen
-    pieces: Sequence[Piece]  # as far as they were read
+    passages: Sequence[Passage]  # as far as they were read
 
 
 class Candidate(NamedTuple):
     claim: str  # the question and an option
-    sentence: Piece
-    found: float  # the share of that option's words in the sentence, plus that of the question's in any piece
+    sentence: Passage
+    found: (
+        float  # the share of that option's words in the sentence, plus that of the question's in any passage
+    )
 
 
 def claims_of(case: Case) -> list[list[Candidate]]:
@@ -48,32 +50,32 @@ def claims_of(case: Case) -> list[list[Candidate]]:
     return [_candidates(case, option) for option in claimed]
 
 
-def sentences_of(piece: Piece) -> Iterator[Piece]:
-    """Each keeps the piece's context, and its quotation stands letter for letter in the piece's."""
-    context = piece["text"][: piece.get("quote_start") or 0]
-    for lead_in, sentence in sentence_pieces(Paragraph(quotation(piece))):
+def sentences_of(passage: Passage) -> Iterator[Passage]:
+    """Each keeps the passage's context, and its quotation stands letter for letter in the passage's."""
+    context = passage["text"][: passage.get("quote_start") or 0]
+    for lead_in, sentence in paragraph_excerpts(Paragraph(quotation(passage))):
         for quote in _QUOTES.findall(sentence):
             if not quote.endswith("?"):  # a review question states nothing
-                yield {**piece, "text": context + lead_in + quote, "quote_start": len(context + lead_in)}
+                yield {**passage, "text": context + lead_in + quote, "quote_start": len(context + lead_in)}
 
 
 def _candidates(case: Case, option: int) -> list[Candidate]:
     question = case.question["question"][-MAX_QUESTION:]
     claim = f"{question} {case.question['options'][option]}"
     # Notes on iron may seem to answer a question on copper, but for that word, which they lack.
-    known = _share(_terms(question), " ".join(piece["text"] for piece in case.pieces))
+    known = _share(_terms(question), " ".join(passage["text"] for passage in case.passages))
     words = _own_words(case.question)
     candidates = {
         sentence["text"]: Candidate(claim, sentence, named + known)
-        for piece in case.pieces
-        for sentence in sentences_of(piece)
+        for passage in case.passages
+        for sentence in sentences_of(passage)
         if (named := _naming(case, option, sentence, words))
     }
     nearest = sorted(candidates, key=lambda text: -len(stems(text) & stems(claim)))
     return [candidates[text] for text in nearest[:JUDGED]]
 
 
-def _naming(case: Case, option: int, sentence: Piece, words: list[frozenset[str]]) -> float:
+def _naming(case: Case, option: int, sentence: Passage, words: list[frozenset[str]]) -> float:
     """The share of the option's own `words` that the sentence holds. It is 0 if that speaks for another."""
     row = case.question
     denies = bool(_NEGATION.search(sentence["text"]))

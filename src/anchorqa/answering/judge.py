@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from anchorqa.answering.claims import Candidate, Case, claims_of
 from anchorqa.answering.finished import Finished
-from anchorqa.contexts.schema import Piece
+from anchorqa.contexts.schema import Passage
 
 if TYPE_CHECKING:
     from anchorqa.models.encoders import PairScorer
@@ -35,15 +35,15 @@ class Judge:
     def warm_up(self) -> None:
         self._scorer.score(["What is water?"], ["Water is melted ice."])
 
-    def cite(self, cases: Sequence[Case]) -> list[Piece | None]:
-        """For each case, a piece whose quotation is one sentence, or None if the case is not covered."""
+    def cite(self, cases: Sequence[Case]) -> list[Passage | None]:
+        """For each case, a passage whose quotation is one sentence, or None if the case is not covered."""
         by_case = list(map(claims_of, cases))
         relevance = self._relevance([it for claims in by_case for claim in claims for it in claim])
 
         def support(candidate: Candidate) -> float:
             return relevance[candidate.claim, candidate.sentence["text"]] + WORDS_WEIGHT * candidate.found
 
-        cited: list[Piece | None] = []
+        cited: list[Passage | None] = []
         for claims in by_case:
             best = [max(candidates, key=support) for candidates in claims if candidates]
             passing = [candidate for candidate in best if support(candidate) >= self.threshold]

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from anchorqa.answering.claims import Case
 from anchorqa.answering.finished import Finished, Member
-from anchorqa.contexts.schema import Context, Piece
+from anchorqa.contexts.schema import Context, Passage
 from anchorqa.questions.schema import Question
 from anchorqa.reader.tokens.prompts import PromptEncoder
-from anchorqa.reader.tokens.sequences import Encoder, ReadPiece, as_read, document
+from anchorqa.reader.tokens.sequences import Encoder, ReadPassage, as_read, document
 from anchorqa.reader.tokens.shots import pool_for
 from anchorqa.reader.tokens.words import WordTokenizer
 
-Reading = list[list[ReadPiece]]  # for each option of a question, the pieces of its document
+Reading = list[list[ReadPassage]]  # for each option of a question, the passages of its document
 
 
 class Readings:
@@ -52,10 +52,10 @@ class Readings:
 def case_of(question: Question, scores: Sequence[float], readings: Iterable[Reading]) -> Case:
     """The best option, with the text that was read for it. A tie rests on nothing."""
     best, *tied = (number for number, score in enumerate(scores) if score == max(scores))
-    pieces = [as_read(piece) for reading in readings for piece in reading[best] if piece["kept"]]
-    return Case(question, best, [] if tied else pieces)
+    passages = [as_read(passage) for reading in readings for passage in reading[best] if passage["kept"]]
+    return Case(question, best, [] if tied else passages)
 
 
-def _whole(piece: Piece) -> ReadPiece:
-    """A scorer without a token budget is given every piece uncut."""
-    return {**piece, "kept": len(piece["text"]), "tokens": 0, "tokens_kept": 0}
+def _whole(passage: Passage) -> ReadPassage:
+    """A scorer without a token budget is given every passage uncut."""
+    return {**passage, "kept": len(passage["text"]), "tokens": 0, "tokens_kept": 0}

@@ -88,7 +88,7 @@ class Stored:
         return self._readings.encoder(member)
 
     def readings(self, member: Member) -> list[Reading]:
-        """For each question and option, the pieces of its document and how much of each the member read."""
+        """For each question and option, the passages of its document and how much of each the member read."""
         return self._readings.of(member, self.contexts(member))
 
     def cases(self) -> list[Case]:

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,11 +17,11 @@ from anchorqa.commands.launch import make, read_request, unlock
 from anchorqa.commands.show import show_run
 from anchorqa.commands.targets import RULES
 from anchorqa.commands.terminal import say, shortened, table
+from anchorqa.config.closed_book import NO_EVIDENCE, SUFFIX
 from anchorqa.config.layers import WRITTEN, Layer, map_at, standing_layers
 from anchorqa.config.load import load
-from anchorqa.config.merging import merge
+from anchorqa.config.merging import ExtendsError, extended, merge
 from anchorqa.config.trials import trial_name
-from anchorqa.config.twins import NO_EVIDENCE, SUFFIX
 from anchorqa.installation import home
 from anchorqa.reader.kinds.server import Served
 from anchorqa.report.answers import computed_rows
@@ -117,6 +117,8 @@ def write_config(questions: Any, options: Options, is_beside_another: bool = Fal
     defaults, *others = standing_layers(home(), Path(), without=file)
     _check_name(name, file, [defaults, *others])
     standing = merge([defaults, *others])
+    with suppress(ExtendsError):  # `load` will name its file
+        standing = extended(standing, ["readers"])
     starts_here = standing.get("data_dir") == "."
     documents = [Path(path).expanduser() for path in options.documents]
     for path in documents:
@@ -128,7 +130,7 @@ def write_config(questions: Any, options: Options, is_beside_another: bool = Fal
         if origin:
             quiz.check_questions(origin)
         else:
-            quiz.check_lines(lines)
+            quiz.check_questions(lines)
             origin = Path(WRITTEN, f"{name}.{paths.digest(lines)}.jsonl")
             if origin.exists() and origin.read_bytes() != lines.encode():
                 raise UserError(
@@ -204,7 +206,7 @@ def _check_name(name: str, file: Path, layers: list[Layer]) -> None:
 
 
 def _holders(name: str, file: Path, layers: list[Layer]) -> Iterator[str]:
-    if name in (*RULES, "null") or re.search(rf"({SUFFIX}|-first\d+)$", name):
+    if name in (*RULES, "null") or re.search(rf"({SUFFIX}|-first\d+|-row\d+)$", name):
         yield "anchorqa itself"
     wanted = dict.fromkeys(["datasets", "ensembles", "sweeps", "ablations", "experiments"], name)
     for layer in [*layers, *map(Layer.read, sorted(home().glob("workflow/presets/*.yaml")))]:
@@ -248,12 +250,11 @@ def _reader(model: str, options: Options, standing: Mapping[str, Any]) -> quiz.E
         key = {"key_env": options.key_env} if options.key_env else {}
         return {"kind": "server", "url": options.server, "model": model, **key, "evidence": evidence}
     like = "default_reading" if quiz.has_chat_template(model) and not options.quick else "quick_reading"
-    reader = map_at(standing, "readers", like)
-    if model == reader.get("model"):
-        return dict(reader)
+    if model == map_at(standing, "readers", like).get("model"):
+        return {"extends": like}
     # Only the default's own model is known to do as well in int8, and to suit these two keys.
-    prompt = {**map_at(reader, "prompt"), "default_system": True, "doubt_all": False}
-    return {**reader, "model": model, "revision": None, "precision": "auto", "prompt": prompt}
+    prompt = {"default_system": True, "doubt_all": False}
+    return {"extends": like, "model": model, "revision": None, "precision": "auto", "prompt": prompt}
 
 
 def _signed(body: str) -> str:

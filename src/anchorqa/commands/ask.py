@@ -10,7 +10,7 @@ from typing import TextIO
 from anchorqa.answering.answerer import Answer, Citation
 from anchorqa.commands.terminal import heading, say, shortened, table
 
-SHOWN = 5  # pieces of each kind
+SHOWN = 5  # passages of each kind
 
 
 def typed_questions(stream: TextIO) -> Iterator[tuple[str, list[str]]]:
@@ -44,18 +44,18 @@ def show_answer(found: Answer) -> None:
             ((entity.option or "question", entity.mention, entity.title) for entity in found.entities),
         )
     by_kind = defaultdict(list)
-    for piece in found.evidence:
-        if piece.option == found.label:
-            by_kind[piece.kind].append(piece)
-    shown = [piece for pieces in by_kind.values() for piece in pieces[:SHOWN]]
+    for passage in found.evidence:
+        if passage.option == found.label:
+            by_kind[passage.kind].append(passage)
+    shown = [passage for passages in by_kind.values() for passage in passages[:SHOWN]]
     if shown:
         heading(f"Evidence gathered for {found.label}")
         table(
             ["Kind", "From", "Text"],
-            ((piece.kind, _citation(piece), shortened(piece.text)) for piece in shown),
+            ((passage.kind, _citation(passage), shortened(passage.text)) for passage in shown),
         )
         say("--json gives every option's evidence in full.", "dim")
 
 
-def _citation(piece: Citation) -> str:
-    return ", ".join(filter(None, [piece.document or piece.source, piece.section]))
+def _citation(passage: Citation) -> str:
+    return ", ".join(filter(None, [passage.document or passage.source, passage.section]))

@@ -1,8 +1,8 @@
 """`anchorqa clean`: finds what only some runs use, or what none uses, and removes it if a job wrote it."""
 
-import os
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,15 +12,16 @@ from anchorqa.commands.terminal import say, table
 from anchorqa.config.schema import Config, walk
 from anchorqa.documents.convert import CONVERTED
 from anchorqa.plan.guard import minutes_trained
-from anchorqa.plan.notes import note_path
 from anchorqa.plan.overwriting import local_sources
+from anchorqa.runtime.digests import STORE
 from anchorqa.runtime.errors import UserError, suggest
-from anchorqa.runtime.files import TIMESTAMP, read_json, remove
+from anchorqa.runtime.files import read_json, remove
+from anchorqa.runtime.manifest import digest_now, entry_path, is_as_written
+from anchorqa.runtime.migration import outputs_in
 from anchorqa.runtime.presence import is_alive
 from anchorqa.runtime.settings import Pretrained
-from anchorqa.runtime.store import Kept
+from anchorqa.runtime.store import Kept, kept_in
 from anchorqa.runtime.units import as_size
-from anchorqa.runtime.written import Written
 
 
 @dataclass(frozen=True)
@@ -55,25 +56,24 @@ def plan_cleaning(results: Path, names: Sequence[str], config: Config, protected
     if is_alive(results.absolute().parent):
         raise UserError(f"a run is writing to {results}. Wait for it, or stop it first.")
     going, staying = _runs_apart(results, names)
-    written = Written(results, {path for run in (*going, *staying) for path in run.noted})
     used = {path for run in staying for path in run.files or ()}
     if names:
         paths = _unused({path for run in going for path in run.noted | run.own_files}, used)
     else:
-        paths = _unused(filter(written.__contains__, _all_in(results)), used)
+        paths = _unused((path for path in outputs_in(results) if is_as_written(results, path)), used)
     minutes = None if protected_too else config.protect_minutes
-    keeper = _Keeper(written, _sources(results, config), minutes)
+    keeper = _Keeper(results, _sources(results, config), minutes)
     reasons = {path: reason for path in paths if path.exists() and (reason := keeper.reason(path))}
     outputs = {path for path in paths if path not in reasons}
     stored = [
         kept.folder
-        for kept in written.kept
-        if _goes_with(kept, outputs, results) or (not names and _is_outdated(kept, written))
+        for kept in kept_in(results / STORE)
+        if _goes_with(kept, outputs, results) or (not names and _is_outdated(kept, results))
         if not any(keeper.is_protected(kept.folder / name) for name in kept.digests)
     ]
-    notes = [note_path(results, run.output) for run in going if run.output in outputs]
+    entries = [entry_path(results, output) for output in outputs]
     converted = results / CONVERTED.name  # it may hold the text of documents that were deleted
-    existing = (path for path in sorted([*outputs, *stored, *notes, converted]) if path.exists())
+    existing = (path for path in sorted([*outputs, *stored, *entries, converted]) if path.exists())
     return Cleaning(results, [path for path in existing if _is_inside(path, results)], reasons)
 
 
@@ -81,17 +81,17 @@ def plan_cleaning(results: Path, names: Sequence[str], config: Config, protected
 class _Keeper:
     """Decides what stays although no run uses it."""
 
-    written: Written
+    results: Path
     sources: list[Path]
     protect_minutes: float | None
 
     def reason(self, path: Path) -> str | None:
         real = path.resolve()
-        if not _is_inside(path, self.written.results):
+        if not _is_inside(path, self.results):
             return "it lies behind a link"
         if any(real.is_relative_to(source) or source.is_relative_to(real) for source in self.sources):
             return "it is a source"
-        if path not in self.written:
+        if not is_as_written(self.results, path):
             return "no record shows that a job wrote it as it is"
         if self.is_protected(path):
             return "it took long to train. To remove it too, add --protected"
@@ -107,6 +107,11 @@ def _runs_apart(results: Path, names: Sequence[str]) -> tuple[list[Run], list[Ru
     for name in names:
         if name not in (known := {run.name for run in runs}):
             raise UserError(f"{results} holds no run '{name}'. {suggest(name, known)}")
+    # The rows of a sweep, an ablation or an experiment go with it.
+    names = [
+        *names,
+        *(run.name for run in runs for name in names if re.match(rf"{name}-row\d+(-|$)", run.name)),
+    ]
     staying = [run for run in runs if run.name not in names]
     if unknown := [run.name for run in staying if run.files is None]:
         raise UserError(
@@ -119,17 +124,6 @@ def _runs_apart(results: Path, names: Sequence[str]) -> tuple[list[Run], list[Ru
 def _unused(paths: Iterable[Path], used: set[Path]) -> list[Path]:
     above_used = {folder for path in used for folder in path.parents}
     return sorted(path for path in paths if path not in above_used and used.isdisjoint([path, *path.parents]))
-
-
-def _all_in(results: Path) -> Iterator[Path]:
-    """Each file that is not hidden. A folder that a job made, such as a checkpoint, counts as one."""
-    for folder, folders, files in os.walk(results):
-        if TIMESTAMP in files:
-            folders.clear()
-            yield Path(folder)
-        else:
-            folders[:] = [name for name in folders if not name.startswith(".")]
-            yield from (Path(folder, name) for name in files if not name.startswith("."))
 
 
 def _sources(results: Path, config: Config) -> list[Path]:
@@ -147,9 +141,9 @@ def _goes_with(kept: Kept, outputs: set[Path], results: Path) -> bool:
     return any(not outputs.isdisjoint([output, output.parent]) for output in kept.outputs(results))
 
 
-def _is_outdated(kept: Kept, written: Written) -> bool:
+def _is_outdated(kept: Kept, results: Path) -> bool:
     """Whether it is an earlier version of its outputs, or they are gone."""
-    return all(written.digest(output) != digest for output, digest in kept.outputs(written.results).items())
+    return all(digest_now(results, output) != digest for output, digest in kept.outputs(results).items())
 
 
 def _is_inside(path: Path, results: Path) -> bool:

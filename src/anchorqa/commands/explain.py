@@ -17,7 +17,7 @@ from anchorqa.evaluation.scoring import chosen
 from anchorqa.evaluation.verdict import has_confidence
 from anchorqa.questions.schema import Question
 from anchorqa.reader.tokens.prompts import PromptEncoder
-from anchorqa.reader.tokens.sequences import ReadPiece
+from anchorqa.reader.tokens.sequences import ReadPassage
 
 
 def explain(stored: Stored) -> None:
@@ -43,7 +43,7 @@ def explain(stored: Stored) -> None:
     _show_replies(stored)
     best = int(np.argmax(answer["scores"]))
     if not answer.get("is_bare") and (mattered := influences(stored, best)):
-        heading(f"What mattered: the probability of {question['labels'][best]} without each piece")
+        heading(f"What mattered: the probability of {question['labels'][best]} without each passage")
         rows = (
             (f"{-100 * drop:+.1f}", kind, source, shortened(text)) for kind, source, text, drop in mattered
         )
@@ -89,13 +89,13 @@ def _show_reading(stored: Stored, members: list[Member]) -> None:
     (example,) = encoder.encode([context])
     (readings,) = encoder.readings([context])
     titles = ["all options"] if example.shared else [f"option {label}" for label in context["labels"]]
-    for title, sequence, pieces in zip(titles, example.sequences, readings, strict=False):
+    for title, sequence, passages in zip(titles, example.sequences, readings, strict=False):
         heading(f"What {_labels(members)} saw for {title}")
         ids = sequence.ids[: example.shared or None]
         say(encoder.tokenizer.decode(ids), "cyan")
         say(f"{len(ids)} tokens read, {sequence.cut} cut.", "dim")
-        if pieces:
-            table(["Kind", "From", "Tokens read", "Text"], map(_piece, pieces))
+        if passages:
+            table(["Kind", "From", "Tokens read", "Text"], map(_passage, passages))
 
 
 def _show_request(stored: Stored, members: list[Member]) -> None:
@@ -111,24 +111,24 @@ def _show_request(stored: Stored, members: list[Member]) -> None:
     else:
         say(conversation.text(), "cyan")
     say(f"{conversation.cut} words and marks cut.", "dim")
-    if pieces := next(encoder.readings([context]))[0]:
-        table(["Kind", "From", "Words read", "Text"], map(_piece, pieces))
+    if passages := next(encoder.readings([context]))[0]:
+        table(["Kind", "From", "Words read", "Text"], map(_passage, passages))
 
 
 def _show_evidence(stored: Stored, members: list[Member]) -> None:
     """For a scorer without a token budget."""
     (readings,) = stored.readings(members[0])
-    for label, pieces in zip(stored.questions[0]["labels"], readings, strict=True):
-        if pieces:
+    for label, passages in zip(stored.questions[0]["labels"], readings, strict=True):
+        if passages:
             heading(f"What {_labels(members)} was given for option {label}")
             table(
                 ["Kind", "From", "Text"],
-                ((piece["kind"], citation(piece), piece["text"]) for piece in pieces),
+                ((passage["kind"], citation(passage), passage["text"]) for passage in passages),
             )
 
 
-def _piece(piece: ReadPiece) -> list[str]:
-    read = piece["text"][: piece["kept"]]
-    cut = piece["text"][piece["kept"] :]
+def _passage(passage: ReadPassage) -> list[str]:
+    read = passage["text"][: passage["kept"]]
+    cut = passage["text"][passage["kept"] :]
     text = f"{read} ⟦cut: {shortened(cut, 160)}⟧".strip() if cut else read
-    return [piece["kind"], citation(piece), f"{piece['tokens_kept']} of {piece['tokens']}", text]
+    return [passage["kind"], citation(passage), f"{passage['tokens_kept']} of {passage['tokens']}", text]

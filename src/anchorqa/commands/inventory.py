@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from anchorqa.plan.notes import TABLES, read_note
+from anchorqa.plan.runs import TABLES
+from anchorqa.runtime.manifest import read_entry
+from anchorqa.runtime.migration import ensure_manifest
 
 # What is made from one ensemble alone, and goes with it.
 _COMPANIONS = ("report/{}.html", "answers/{}.csv", "answers/{}.parquet", "overlap/{}.json")
@@ -25,14 +27,14 @@ class Run:
 
     @cached_property
     def files(self) -> set[Path] | None:
-        """Its files and folders under results/. None if it has no note, as a run of the first release."""
+        """Its files and folders under results/. None if they are not known, as in the first release."""
         return {file for file in self.noted | self.own_files if file.exists()} if self.noted else None
 
     @cached_property
     def noted(self) -> set[Path]:
-        """What the jobs of its note wrote under results/."""
-        note = read_note(self.results, self.output)
-        made = (file for file in map(Path, note["files"] if note else []) if file.is_relative_to("results"))
+        """What its jobs wrote under results/."""
+        run = read_entry(self.results, self.output).get("run")
+        made = (file for file in map(Path, run["files"] if run else []) if file.is_relative_to("results"))
         return {self.results / file.relative_to("results") for file in made}
 
     @property
@@ -43,6 +45,7 @@ class Run:
 
 
 def runs_in(results: Path) -> list[Run]:
+    ensure_manifest(results)
     ensembles, tables = results / "ensemble", results / "tables"
     runs = [
         Run(results, file.relative_to(ensembles).with_suffix("").as_posix(), file)

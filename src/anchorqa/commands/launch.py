@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from anchorqa.commands.targets import as_trial, is_name, reports_with_twins, show_results, targets_of
+from anchorqa.commands.targets import as_trial, is_name, reports_of_baselines, show_results, targets_of
 from anchorqa.commands.watching import relay, watch
 from anchorqa.config.layers import Layer, standing_layers
 from anchorqa.config.load import load
@@ -22,7 +22,7 @@ HELP = """Usage: anchorqa run [NAME | dev/NAME | TARGET]... [OPTIONS]
 
 Options:
   --limit N             Try the first N questions, as the run NAME-firstN.
-  --configfile FILE...  Overlays, over the anchorqa.yaml of the run's folder.
+  --configfile FILE...  Configs, which override the anchorqa.yaml of the run's folder.
   --config KEY=VALUE... Single keys, over those.
   --cores N             How many cores to use. By default, all.
   --directory FOLDER    The run's folder. By default, this one.
@@ -58,13 +58,10 @@ def launch(arguments: Sequence[str]) -> None:
 
 
 def make(request: Request) -> bool:
-    """Whether the targets are made. A twin's new answers then go into its ensemble's report."""
+    """Whether the targets are made. A closed-book baseline's answers go into its ensemble's report too."""
     directory = _known(request.options).directory
-    options = ["--logger=anchorqa", *request.options]
-    is_made = watch(command([*request.targets, *options]), directory)
-    if is_made and (reports := reports_with_twins(request.targets, directory)):
-        watch(command([*reports, *options, "--allowed-rules=report_page"]), directory)
-    return is_made
+    targets = dict.fromkeys([*request.targets, *reports_of_baselines(request.targets, directory)])
+    return watch(command([*targets, "--logger=anchorqa", *request.options]), directory)
 
 
 def read_request(arguments: Sequence[str]) -> Request:
@@ -77,12 +74,12 @@ def read_request(arguments: Sequence[str]) -> Request:
         raise UserError(f"{error}. See: anchorqa run --help") from None
     words, options = _targets_apart(rest)
     given, _ = _parse_as_snakemake(options)
-    overlays = [Layer.read(Path(file)) for file in given.configfile or []]
+    configs = [Layer.read(Path(file)) for file in given.configfile or []]
     targets = words or ["sample"]
     if any(map(is_name, targets)):
         keys = _config_keys(given.config) if given.config else {}
         config = load(
-            [*standing_layers(home(), _known(options).directory), *overlays, Layer("--config", keys)]
+            [*standing_layers(home(), _known(options).directory), *configs, Layer("--config", keys)]
         )
         targets = [
             target for word in targets for target in (targets_of(word, config) if is_name(word) else [word])

@@ -6,10 +6,10 @@ from pathlib import Path
 from anchorqa.commands.inventory import Run, runs_in, size_of
 from anchorqa.commands.staleness import changed_entry, why_stale
 from anchorqa.commands.terminal import say, table
-from anchorqa.plan.notes import note_path
 from anchorqa.runtime.digests import remembered_digest
 from anchorqa.runtime.errors import DamagedError
 from anchorqa.runtime.files import read_json
+from anchorqa.runtime.manifest import entry_path
 from anchorqa.runtime.units import as_size
 
 
@@ -38,7 +38,7 @@ def _row(run: Run) -> list[str]:
 def _state_of_table(run: Run) -> str:
     if run.files is None:
         return "unknown"
-    noted = note_path(run.results, run.output).stat().st_mtime
+    noted = entry_path(run.results, run.output).stat().st_mtime
     remade = (str(file) for file in sorted(run.files) if file.stat().st_mtime > noted)
     changed = changed_entry(run.results, run.output) or _changed_source(run) or next(remade, None)
     return f"stale: {changed} has changed since it was made" if changed else "up to date"

@@ -1,7 +1,6 @@
-"""The view of a running workflow: the stages done, the running jobs' progress, and the time left."""
+"""The view of a running workflow: the stages done, and each running job's progress and time left."""
 
 import os
-import re
 import shutil
 import sys
 import threading
@@ -14,9 +13,8 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from anchorqa.plan.forecast import PlannedJob
 from anchorqa.runtime.errors import visible
-from anchorqa.runtime.events import Event
+from anchorqa.runtime.events import Event, PlannedJob
 from anchorqa.runtime.units import as_duration, as_size
 
 # Each stage with its rules. Any other rule counts as the last stage's.
@@ -40,12 +38,10 @@ STAGES = {
     "Search": ["search", "dense_search", "rerank"],
     "Evidence": ["contexts", "highlight"],
     "Training": ["train"],
-    "Scoring": ["predict", "bm25", "sweep", "gather"],
+    "Scoring": ["predict", "bm25", "gather"],
     "Results": [],
 }
 _STAGE_OF = {rule: stage for stage, rules in STAGES.items() for rule in rules}
-_SHARE_DONE = re.compile(r"(\d+)%, .* left$")  # in a line of runtime/progress.py
-LONG_RUN = 60  # seconds. Of a shorter one, no time is foretold
 JOBS_SHOWN = 8
 
 
@@ -59,7 +55,6 @@ class View:
         self.running: dict[int, PlannedJob] = {}
         self.finished: set[int] = set()
         self.failed: dict[int, PlannedJob] = {}
-        self._is_remote = False
         self._warned: set[str] = set()
         self._started = time.monotonic()
         self._lock = threading.Lock()  # rich draws from a thread of its own
@@ -129,20 +124,12 @@ class View:
     def _begin(self, plan: Event) -> None:
         self.has_plan = True
         self.planned = {job["id"]: job for job in plan["jobs"]}
-        self._is_remote = plan["is_remote"]
         for name, size in plan["downloads"]:
             self.say(f"To download: {name} ({as_size(size) if size else 'of unknown size'})")
-        seconds = sum(job["seconds"] for job in plan["jobs"])
-        disk = sum(job["disk"] for job in plan["jobs"])
-        jobs = _counted(len(self.planned), "job")
-        if seconds < LONG_RUN:
-            self.say(f"{jobs} to run.")
-        else:
-            about = "about" if all(size for _, size in plan["downloads"]) else "at least"
-            where = f"on {_counted(plan['cores'], 'core')}" + " of this machine" * self._is_remote
-            self.say(f"{jobs} to run: {about} {as_duration(seconds)} {where}, and {as_size(disk)} of disk.")
-        if disk > (free := shutil.disk_usage(self.directory).free):
-            self.warn(f"Warning: this run needs about {as_size(disk)} of disk, and {as_size(free)} are free.")
+        self.say(f"{_counted(len(self.planned), 'job')} to run.")
+        needed = sum(size or 0 for _, size in plan["downloads"])
+        if needed > (free := shutil.disk_usage(self.directory).free):
+            self.warn(f"Warning: the downloads need {as_size(needed)} of disk, and {as_size(free)} are free.")
         if self._console.is_terminal:
             self._live.start()
 
@@ -157,23 +144,7 @@ class View:
         return time.monotonic() - self._started
 
     def _status(self) -> str:
-        status = f"{len(self.finished)} of {len(self.planned)} after {as_duration(self._elapsed)}"
-        left = self._seconds_left()
-        return (
-            f"{status}; about {as_duration(left)} left."
-            if left >= 5 and not self._is_remote
-            else f"{status}."
-        )
-
-    def _seconds_left(self) -> float:
-        """The forecast of what is left. The further the run is, the more its own pace corrects that."""
-        total = sum(job["seconds"] for job in self.planned.values())
-        done = sum(self.planned[number]["seconds"] for number in self.finished)
-        for job in self.running.values():
-            if share := _SHARE_DONE.search(self._progress(job)):
-                done += job["seconds"] * int(share[1]) / 100
-        prior = total / 4
-        return (total - done) * (self._elapsed + prior) / (done + prior) if total else 0
+        return f"{len(self.finished)} of {len(self.planned)} after {as_duration(self._elapsed)}."
 
     def _progress(self, job: PlannedJob) -> str:
         lines = last_lines(self.directory / job["log"])

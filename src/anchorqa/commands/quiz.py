@@ -6,7 +6,7 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,9 +14,9 @@ from anchorqa import paths
 from anchorqa.documents.formats import is_document
 from anchorqa.plan.leaks import check_apart
 from anchorqa.questions.files import WORKBOOKS
-from anchorqa.questions.read import UNREAD, UNREAD_ADVICE, read_questions
+from anchorqa.questions.read import UNREAD, UNREAD_ADVICE, read_lines, read_questions
 from anchorqa.reader.kinds.server import Served
-from anchorqa.reader.servers.client import RefusedError, ServerClient
+from anchorqa.reader.servers.client import RefusedError, Remedies, ServerClient
 from anchorqa.reader.servers.settings import ServerScoring
 from anchorqa.runtime import events
 from anchorqa.runtime.errors import UserError
@@ -49,30 +49,23 @@ def hub_dataset(dataset: HubDataset, split: str | None) -> Entry:
     return {"test": entry | {"split": chosen}}
 
 
-def check_questions(file: Path) -> None:
-    if not file.exists():
-        raise UserError(f"{file.absolute()} does not exist. Correct the name of the questions' file.")
+def check_questions(questions: Path | str) -> None:
+    """Of a file, or of the JSON lines of questions that come from no file."""
+    if isinstance(questions, Path) and not questions.exists():
+        raise UserError(f"{questions.absolute()} does not exist. Correct the name of the questions' file.")
     counts: Counter[str] = Counter()
     try:
         with _unlogged():
-            read_questions(file, counts=counts)
+            if isinstance(questions, Path):
+                read_questions(questions, counts=counts)
+            else:
+                read_lines(questions, counts)
     except UserError as error:
-        where = " 'columns' is a key of a config, as docs/data.md shows. Without one, rename the columns."
-        raise UserError(f"{error}{where * ('columns' in str(error) and 'data set' in str(error))}") from None
+        raise UserError(
+            f"{error} docs/data.md shows the forms of questions, and a config's 'columns'."
+        ) from None
     for column in (name.removeprefix(UNREAD) for name in counts if name.startswith(UNREAD)):
         events.warn(f"Warning: {UNREAD_ADVICE % column}")
-
-
-def check_lines(lines: str) -> None:
-    """Of questions that come from no file."""
-    with tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch, "questions.jsonl")
-        file.write_text(lines, encoding="utf-8")
-        try:
-            check_questions(file)
-        except UserError as error:
-            message = str(error).replace(f"{file}, line", "row").replace(str(file), "the table of questions")
-            raise UserError(message) from None
 
 
 def check_documents(source: Path, questions: Path | None) -> None:
@@ -144,14 +137,10 @@ def _holds_chat_template(folder: Path) -> bool:
 
 def check_server(reader: Served) -> None:
     """A server that refuses the form of a request is up, and the reader's job will adapt to it."""
-    client = ServerClient(ServerScoring.model_validate(reader.identity()), Hardware(retries=1))
-    try:
+    settings = ServerScoring.model_validate(reader.identity())
+    client = ServerClient(settings, Hardware(retries=1), Remedies("--server", "add --key-env MY_KEY"))
+    with suppress(RefusedError):
         client.send({"messages": [{"role": "user", "content": "Say A."}], "max_tokens": 1})
-    except RefusedError:
-        return
-    except UserError as error:
-        message = str(error).replace("add 'key_env: MY_KEY' to the reader", "add --key-env MY_KEY")
-        raise UserError(message.replace("'url'", "--server")) from None
 
 
 def spelt(files: Sequence[Path], starts_here: bool) -> list[str]:

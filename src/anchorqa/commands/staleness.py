@@ -8,8 +8,10 @@ from anchorqa.answering.finished import Finished, how_to_make
 from anchorqa.config.layers import Layer, standing_layers
 from anchorqa.config.load import load
 from anchorqa.installation import home
-from anchorqa.plan.notes import entry_digest, read_note
+from anchorqa.plan.runs import entry_digest
 from anchorqa.runtime.errors import DamagedError, UserError
+from anchorqa.runtime.manifest import read_entry
+from anchorqa.runtime.migration import ensure_manifest
 
 
 def stale_warning(results: Path, name: str) -> str | None:
@@ -29,14 +31,15 @@ def why_stale(results: Path, name: str) -> str | None:
 
 
 def changed_entry(results: Path, output: Path) -> str | None:
-    """Nothing is said of a run whose overlays are unknown, or can no longer be read."""
-    note = read_note(results, output)
-    if not note or note["configfiles"] is None:
+    """Nothing is said of a run whose configs are unknown, or can no longer be read."""
+    ensure_manifest(results)
+    run = read_entry(results, output).get("run")
+    if not run or run["configfiles"] is None:
         return None
     directory = results.absolute().parent
     with suppress(UserError):
-        overlays = [Layer.read(directory / file) for file in note["configfiles"]]
-        config = load([*standing_layers(home(), directory), *overlays, Layer("--config", note["config"])])
-        changed = (key for key, digest in note["entries"].items() if entry_digest(config, key) != digest)
+        configs = [Layer.read(directory / file) for file in run["configfiles"]]
+        config = load([*standing_layers(home(), directory), *configs, Layer("--config", run["config"])])
+        changed = (key for key, digest in run["entries"].items() if entry_digest(config, key) != digest)
         return next((f"the config's {key}" for key in changed), None)
     return None

@@ -9,9 +9,9 @@ from anchorqa.commands.show import show_run, show_table
 from anchorqa.commands.staleness import why_stale
 from anchorqa.commands.terminal import say
 from anchorqa.comparisons.side_by_side import side_by_side
+from anchorqa.config.closed_book import SUFFIX
 from anchorqa.config.schema import Config
 from anchorqa.config.trials import trial_name
-from anchorqa.config.twins import SUFFIX
 from anchorqa.evaluation import recall
 from anchorqa.evaluation.compare import Result
 from anchorqa.runtime.errors import UserError, suggest, visible
@@ -55,22 +55,25 @@ def as_trial(target: str, limit: int) -> str:
     return target[: match.start("name")] + trial_name(match["name"], limit) + target[match.end("name") :]
 
 
-def reports_with_twins(targets: Sequence[str], directory: Path) -> list[str]:
-    """The reports of the ensembles whose twins are among `targets`. That of a stale run is left as it is."""
+def reports_of_baselines(targets: Sequence[str], directory: Path) -> list[str]:
+    """The reports of the up-to-date ensembles whose closed-book baselines are among `targets`."""
     results = directory / "results"
     reports = set()
-    for match in filter(None, map(_OF_AN_ENSEMBLE.fullmatch, targets)):
-        twin = match["dev"] + match["name"]
-        name = re.sub(rf"{SUFFIX}(?=(-first\d+)?$)", "", twin)
+    for baseline in ensembles_among(targets):
+        name = re.sub(rf"{SUFFIX}(?=(-first\d+)?$)", "", baseline)
         is_made = all((directory / file).is_file() for file in (paths.report(name), paths.ensemble(name)))
-        if name != twin and is_made and not why_stale(results, name):
+        if name != baseline and is_made and not why_stale(results, name):
             reports.add(paths.report(name))
     return sorted(reports)
 
 
+def ensembles_among(targets: Sequence[str]) -> list[str]:
+    matches = filter(None, map(_OF_AN_ENSEMBLE.fullmatch, targets))
+    return list(dict.fromkeys(match["dev"] + match["name"] for match in matches))
+
+
 def show_results(targets: Sequence[str], directory: Path) -> None:
-    matches = {target: _OF_AN_ENSEMBLE.fullmatch(target) for target in targets}
-    names = dict.fromkeys(match["dev"] + match["name"] for match in matches.values() if match)
+    names = ensembles_among(targets)
     results = directory / "results"
     summaries = {
         name: path for name in names if (path := paths.within(results, paths.ensemble(name))).is_file()
@@ -82,7 +85,7 @@ def show_results(targets: Sequence[str], directory: Path) -> None:
     else:
         for name, path in summaries.items():
             show_run(path, results, name)
-    for path in (directory / target for target, match in matches.items() if not match):
+    for path in (directory / target for target in targets if not _OF_AN_ENSEMBLE.fullmatch(target)):
         if path.is_relative_to(results / "tables") and (table := path.with_suffix(".md")).is_file():
             print(visible(table.read_text(encoding="utf-8")), end="")
             say(f"Its files: {', '.join(map(str, sorted(table.parent.glob(f'{table.stem}.*'))))}")

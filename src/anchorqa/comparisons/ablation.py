@@ -3,12 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from anchorqa.comparisons.render import NAMES, Record, Table, as_gain
-from anchorqa.evaluation.scoring import Credits, scored_credits
+from anchorqa.evaluation.compare import Credits, Result, figure_of, joined, paired_credits
 from anchorqa.runtime.files import read_json
-from anchorqa.runtime.intervals import Interval, paired_interval
+from anchorqa.runtime.intervals import Interval
 from anchorqa.runtime.stage import run
 
 ALL = "All"
@@ -18,9 +16,8 @@ ALL = "All"
 class Row:
     label: str
     against: str | None
-    predictions: dict[str, list[str]]  # by data set, a file for each seed
+    runs: dict[str, list[str]]  # by data set: the ensemble on dev, and any on train
     recall: dict[str, str]  # by data set, where it has gold facts
-    train_predictions: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -28,51 +25,34 @@ class Settings:
     model: str
     is_trained: bool
     datasets: list[str]
-    questions: dict[str, str]
     corpora: dict[str, list[str]]
     rows: list[Row]
     untrained: list[str] = field(default_factory=list)  # data sets with nothing to train on
-    train_questions: dict[str, str] = field(default_factory=dict)  # by data set, if they are scored too
-    trained_on: list[str] = field(default_factory=list)  # the data sets that any row's reader trained on
-
-
-def _credits(settings: Settings, row: Row, dataset: str) -> Credits:
-    scored = [(settings.questions[dataset], row.predictions[dataset])]
-    if dataset in settings.train_questions:
-        scored.append((settings.train_questions[dataset], row.train_predictions[dataset]))
-    return _joined(
-        [scored_credits(Path(asked), list(map(Path, files)), settings.trained_on) for asked, files in scored]
-    )
-
-
-def _joined(parts: list[Credits]) -> Credits:
-    """Where the reader does not train, its one run stands for every seed."""
-    seeds = max(len(part.earned) for part in parts)
-    tables = [np.broadcast_to(part.earned, (seeds, len(part.identities))) for part in parts]
-    return Credits(np.hstack(tables), np.hstack([part.identities for part in parts]))
 
 
 def measure(settings: Settings) -> dict[str, dict[str, Credits]]:
-    """Credits of seeds by questions, for each row and data set."""
-    earned = {}
-    for row in settings.rows:
-        tables = {dataset: _credits(settings, row, dataset) for dataset in settings.datasets}
-        if len(tables) > 1:
-            tables[ALL] = _joined(list(tables.values()))
-        earned[row.label] = tables
+    """For each row and data set."""
+    earned: dict[str, dict[str, Credits]] = {row.label: {} for row in settings.rows}
+    for dataset in settings.datasets:
+        splits = zip(*(row.runs[dataset] for row in settings.rows), strict=True)
+        by_split = [paired_credits(*(Result.read(Path(run)) for run in runs)) for runs in splits]
+        for row, *parts in zip(settings.rows, *by_split, strict=True):
+            earned[row.label][dataset] = joined(parts)
+    if len(settings.datasets) > 1:
+        return {label: tables | {ALL: joined(list(tables.values()))} for label, tables in earned.items()}
     return earned
 
 
 def _record(row: Row, dataset: str, earned: dict[str, dict[str, Credits]]) -> Record:
-    credits, identities = earned[row.label][dataset]
+    figure = figure_of(earned[row.label][dataset], earned[row.against][dataset] if row.against else None)
     record = {
         "row": row.label,
         "dataset": dataset,
-        "questions": credits.shape[1],
-        "accuracy": float(credits.mean()),
+        "questions": figure.questions,
+        "accuracy": figure.accuracy.mean,
     }
-    if row.against:
-        gain = paired_interval(credits - earned[row.against][dataset].earned, identities)
+    record["run"] = f"dev/{Path(row.runs[dataset][0]).stem}" if dataset in row.runs else None
+    if gain := figure.gain:
         record |= {"against": row.against, "gain": gain.mean, "low": gain.low, "high": gain.high}
     if dataset in row.recall:
         by_depth = read_json(Path(row.recall[dataset]))["at"]
@@ -117,7 +97,8 @@ def ablation(settings: Settings) -> Table:
         f"A gain has its paired 95% interval over {f'{seeds} seeds and ' * (seeds > 1)}questions.",
         f"Corpora, in some row or other: {'; '.join(corpora)}.",
     ]
-    title = "Accuracy on train and dev together" if settings.train_questions else "Dev accuracy"
+    has_train = any(len(runs) > 1 for runs in settings.rows[0].runs.values())
+    title = "Accuracy on train and dev together" if has_train else "Dev accuracy"
     return Table(f"{title} in percent.", [accuracies, gains], notes, records)
 
 

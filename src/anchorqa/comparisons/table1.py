@@ -1,17 +1,19 @@
 """The paper's Table 1: accuracy by data set and method, with a paired interval for each step."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from anchorqa.comparisons.render import NAMES, Record, Table, beside_paper
-from anchorqa.evaluation.members import Member
-from anchorqa.evaluation.result import Summary
-from anchorqa.evaluation.scoring import Credits, scored_credits
-from anchorqa.runtime.intervals import paired_interval
+from anchorqa.evaluation.compare import Figure, Result, figure_of, paired_credits
+from anchorqa.evaluation.result import Accuracy, Summary
+from anchorqa.runtime.intervals import Interval
 from anchorqa.runtime.stage import run
+from anchorqa.sources.wikimedia import LISTING
 
 COLUMNS = ("Reader", "+ linking", "+ linking + pooled", "Ensemble")
 STEPS = ("Gain from linking", "Gain from pooling")
@@ -31,10 +33,8 @@ class Row:
     corpora: list[str]
     wikis: dict[str, str | None]
     models: list[str]
-    questions: str
-    baseline: str | None
     ensemble: str | None
-    columns: list[list[Member]]
+    columns: list[str]  # the run of each
 
     @property
     def name(self) -> str:
@@ -48,46 +48,49 @@ class Settings:
 
 def measure(row: Row) -> dict[str, Record]:
     """The figures of one data set by column. Ours are shares of 1, and the paper's percent."""
-    trained_on = [name for column in row.columns for member in column for name in member.trained_on]
-
-    def credits_in(tables: list[str]) -> Credits:
-        return scored_credits(Path(row.questions), list(map(Path, tables)), trained_on)
-
-    columns = [credits_in([member.predictions for member in column]) for column in row.columns]
+    runs = [Result.read(Path(column)) for column in row.columns]
+    columns = paired_credits(*runs)
     cells: dict[str, Record] = {}
-    if row.baseline:
-        cells[BASELINE] = _cell(*credits_in([row.baseline]))
-    for name, column, members in zip(COLUMNS, columns, row.columns, strict=False):
-        cells[name] = _cell(*column) | {"seeds": len(members), "collapsed": sum(m.collapsed for m in members)}
+    if baseline := runs[0].summary.baseline:
+        cells[BASELINE] = _stored_cell(baseline, runs[0].summary)
+    for name, credits, result in zip(COLUMNS, columns, runs, strict=False):
+        figure = figure_of(credits)
+        collapsed = sum(member.collapsed for member in result.summary.members)
+        cells[name] = _cell(figure.accuracy, figure) | {"collapsed": collapsed, "run": result.summary.name}
     if row.ensemble:
-        cells[COLUMNS[-1]] = _ensemble_cell(Summary.read(Path(row.ensemble)))
-    for name, (before, identities), (after, _) in zip(STEPS, columns, columns[1:], strict=False):
-        cells[name] = _cell(after - before, identities) | {"seeds": max(len(before), len(after))}
+        summary = Summary.read(Path(row.ensemble))
+        cells[COLUMNS[-1]] = _stored_cell(summary, summary) | {
+            "members": sum(member.used for member in summary.members),
+            "collapsed": sum(member.collapsed for member in summary.members),
+        }
+    for name, (before, after) in zip(STEPS, pairwise(columns), strict=True):
+        figure = figure_of(after, before)
+        cells[name] = _cell(figure.gain or figure.accuracy, figure)
     if row.split == "test" and row.dataset in PAPER:
         earlier, *figures = PAPER[row.dataset]
         gains = np.diff(figures).round(1).tolist()
-        for name, figure in zip((*COLUMNS, *STEPS), (*figures, *gains), strict=False):
+        for name, published in zip((*COLUMNS, *STEPS), (*figures, *gains), strict=False):
             if name in cells:
-                cells[name]["paper"] = figure
+                cells[name]["paper"] = published
         cells["Earlier best"] = {"paper": earlier}
     return cells
 
 
-def _cell(table: np.ndarray, identities: np.ndarray) -> Record:
-    mean, low, high = paired_interval(table, identities)
-    return {"ours": mean, "low": low, "high": high, "questions": len(identities)}
+def _cell(interval: Interval, figure: Figure) -> Record:
+    mean, low, high = interval
+    return {"ours": mean, "low": low, "high": high, "questions": figure.questions, "seeds": figure.seeds}
 
 
-def _ensemble_cell(summary: Summary) -> Record:
-    low, high = summary.ci95 or (None, None)
-    return {
-        "ours": summary.accuracy,
-        "low": low,
-        "high": high,
-        "questions": summary.scored,
-        "members": sum(member.used for member in summary.members),
-        "collapsed": sum(member.collapsed for member in summary.members),
-    }
+def _stored_cell(figure: Accuracy, summary: Summary) -> Record:
+    low, high = figure.ci95 or (None, None)
+    return {"ours": figure.accuracy, "low": low, "high": high, "questions": summary.scored}
+
+
+def _with_dates(row: Row) -> Row:
+    """Where the config gives a wiki no date, that of the content export which was read."""
+    sources = Summary.read(Path(row.columns[1])).sources
+    dates = [day for source in sources for day in re.findall(rf"/([\d-]{{10}}){LISTING}$", source.location)]
+    return replace(row, wikis={wiki: date or next(iter(dates), None) for wiki, date in row.wikis.items()})
 
 
 def _accuracy(cell: Record) -> str:
@@ -102,7 +105,7 @@ def _gain(cell: Record) -> str:
 
 
 def _notes(rows: list[Row], cells: list[dict[str, Record]]) -> Iterator[str]:
-    seeds = max(len(column) for row in rows for column in row.columns)
+    seeds = max(cell.get("seeds", 1) for row_cells in cells for cell in row_cells.values())
     yield f"Model: {', '.join(sorted({model for row in rows for model in row.models}))}."
     if seeds > 1:
         yield f"A single-model column is the mean of {seeds} seeds."
@@ -124,6 +127,7 @@ def _notes(rows: list[Row], cells: list[dict[str, Record]]) -> Iterator[str]:
 
 
 def table1(rows: list[Row]) -> Table:
+    rows = list(map(_with_dates, rows))
     cells = [measure(row) for row in rows]
     pairs = list(zip(rows, cells, strict=True))
     shown = [

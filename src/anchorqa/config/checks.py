@@ -1,6 +1,7 @@
-"""What is wrong, in doubt or in vain in a config whose values are each valid."""
+"""What is wrong or without effect in a config whose values are each valid."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from anchorqa.comparisons.settings import row_name
 from anchorqa.config.layers import Layer, map_at
@@ -11,11 +12,6 @@ from anchorqa.evaluation.settings import Overrides
 from anchorqa.reader.settings import ReaderKind
 from anchorqa.runtime.errors import suggest
 
-# A key of a default entry that was chosen for the values of some others; and how to turn it off.
-_CHOSEN_FOR = {
-    "datasets": ("library", ("corpora", "wiki"), "[]"),
-    "ensembles": ("logit", ("members", "calibrate"), "null"),
-}
 _BEYOND_BM25 = ("dense", "rerank", "linked_articles", "retrievers", "pool", "sources")
 
 
@@ -37,40 +33,8 @@ def faults(config: Config) -> Iterator[tuple[Place, str]]:
                 yield place, f"its reader has 'kind: {reader.kind}', which has no such key. Remove it."
 
 
-def doubts(layers: Sequence[Layer]) -> Iterator[tuple[str, str]]:
-    """The default entries that an overlay no longer fits. Each is refused when a target needs it."""
-    shipped = layers[0].content
-    given = merge(layers[1:])
-    for section, (key, others, off) in _CHOSEN_FOR.items():
-        for name, default in map_at(shipped, section).items():
-            entry = map_at(given, section, name)
-            changed = [
-                other for other in others if entry.get(other, default.get(other)) != default.get(other)
-            ]
-            if key in default and changed and key not in entry:
-                yield (
-                    f"{section}.{name}",
-                    f"you gave it other '{changed[0]}', and it still has the default's '{key}'. "
-                    f"Add '{key}: {off}' to go without, or '{key}: {default[key]}' to keep it.",
-                )
-    usual = map_at(shipped, "reader_defaults", "first_stage")
-    for name, default in map_at(shipped, "ensembles").items():
-        for reader in (member["reader"] for member in default["members"] if member.get("skip_first_stage")):
-            stages = [
-                map_at(given, *place, "first_stage") for place in (["reader_defaults"], ["readers", reader])
-            ]
-            if any(stage and stage != usual for stage in stages) and "members" not in map_at(
-                given, "ensembles", name
-            ):
-                yield (
-                    f"ensembles.{name}",
-                    f"you set a 'first_stage', which its member {reader} skips. "
-                    f"Add its 'members', as config.yaml has them, with or without 'skip_first_stage'.",
-                )
-
-
 def idle_settings(layers: Sequence[Layer], config: Config) -> Iterator[str]:
-    """A warning for each key that an overlay gives, and that other settings leave without effect."""
+    """A warning for each key that a user gives, and that other settings leave without effect."""
     sections: dict[str, dict[str, ReaderKind] | dict[str, Evidence]]
     sections = {"readers": config.readers, "evidence": config.evidence}
     for layer in layers[1:]:
@@ -85,6 +49,7 @@ def idle_settings(layers: Sequence[Layer], config: Config) -> Iterator[str]:
             prompts = (getattr(config.readers[name], "prompt", None) for name in readers)
             if all(prompt and prompt.score == "letter" for prompt in prompts):
                 yield f"{layer.origin}: {key}.prompt.normalise has no effect with 'score: letter'. Remove it."
+    yield from _skipped_first_stages(layers[0].content, merge(layers[1:]))
     for name, reader in config.readers.items():
         beyond = [key for key in _BEYOND_BM25 if getattr(config.evidence[reader.evidence], key)]
         if reader.reads == "hits" and beyond:
@@ -92,6 +57,20 @@ def idle_settings(layers: Sequence[Layer], config: Config) -> Iterator[str]:
                 f"readers.{name} has 'kind: {reader.kind}', which searches whole corpora by BM25 alone. It "
                 f"ignores {', '.join(beyond)} of evidence.{reader.evidence}. Give it one without them."
             )
+
+
+def _skipped_first_stages(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Iterator[str]:
+    usual = map_at(defaults, "reader_defaults", "first_stage")
+    skipping = [
+        name
+        for name, ensemble in map_at(defaults, "ensembles").items()
+        if "members" not in map_at(given, "ensembles", name)
+        for member in ensemble["members"]
+        for place in (["reader_defaults"], ["readers", member["reader"]])
+        if member.get("skip_first_stage") and map_at(given, *place, "first_stage") not in ({}, usual)
+    ]
+    if skipping:
+        yield f"your 'first_stage' has no effect in {', '.join(skipping)}, whose members skip it."
 
 
 def _normalised(layer: Layer, config: Config) -> Iterator[tuple[str, list[str]]]:

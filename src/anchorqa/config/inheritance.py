@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from anchorqa.config.layers import Layer, map_at
-from anchorqa.config.merging import overlay
+from anchorqa.config.merging import override
 from anchorqa.kinds import KINDS
 from anchorqa.reader.settings import ReaderKind, UsersReader
 from anchorqa.runtime.kind import built_in
@@ -25,7 +25,7 @@ def with_inherited(merged: Entry, layers: Sequence[Layer]) -> dict[str, Any]:
         **merged,
         "reader_defaults": _inherited(shared, layers, {}) | misspelt,
         "readers": {
-            name: overlay(_inherited(shared, layers, entry), _own_keys(shared, layers, name, entry))
+            name: override(_inherited(shared, layers, entry), _own_keys(shared, layers, name, entry))
             if isinstance(entry, Mapping)
             else entry
             for name, entry in readers.items()
@@ -42,11 +42,11 @@ def _kind(name: Any) -> type[ReaderKind]:
 def _inherited(shared: Entry, layers: Sequence[Layer], entry: Entry) -> dict[str, Any]:
     """Those of the shared settings that the entry's kind has, under that kind's own defaults."""
     kind = _kind(entry.get("kind", shared.get("kind")))
-    inherited = overlay(shared, kind.defaults)
+    inherited = override(shared, kind.defaults)
     if "kind" not in entry:
-        # What an overlay gives beside the kind wins over the kind's defaults, as in a reader's own entry.
+        # What a user gives beside the kind wins over the kind's defaults, as in a reader's own entry.
         given = {key for layer in layers[1:] for key in map_at(layer.content, "reader_defaults")}
-        inherited = overlay(inherited, {key: shared[key] for key in given if key in shared})
+        inherited = override(inherited, {key: shared[key] for key in given if key in shared})
     # A key belongs to the address beside it. OpenAI's own key needs no naming, and goes to OpenAI alone.
     if "url" in entry or inherited.get("key_env") == "OPENAI_API_KEY":
         inherited.pop("key_env", None)

@@ -1,20 +1,23 @@
-"""Lays users' overlays over the defaults, and says where a fault stands."""
+"""Loads the defaults and the user's configs, and says where a fault stands."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from anchorqa.comparisons.settings import row_name
-from anchorqa.config.checks import doubts, faults
+from anchorqa.config.checks import faults
+from anchorqa.config.closed_book import with_closed_book_baselines
+from anchorqa.config.compared import with_compared_runs
 from anchorqa.config.inheritance import with_inherited
-from anchorqa.config.layers import Layer, standing_layers
-from anchorqa.config.merging import merge, overlay
-from anchorqa.config.schema import Config, Place, dotted
+from anchorqa.config.layers import WRITTEN, Layer, map_at, standing_layers
+from anchorqa.config.merging import ExtendsError, extended, merge, override
+from anchorqa.config.migration import migrated
+from anchorqa.config.schema import SECTIONS, Config, Place, dotted
 from anchorqa.config.trials import with_trials
-from anchorqa.config.twins import with_twins
 from anchorqa.contexts.settings import Evidence
 from anchorqa.installation import home
 from anchorqa.paths import digest
@@ -27,24 +30,42 @@ Describe = Callable[[Place, str], str]  # makes the message for a fault at a pla
 
 def load(layers: Sequence[Layer]) -> Config:
     """The config that results from `layers`. The first is the defaults, and the last wins."""
+    layers = list(map(migrated, _without_replaced_runs(layers)))
     config = _validated(layers, partial(_locate, layers))
-    config.doubts.update(doubts(layers))
     for name, sweep in config.sweeps.items():
         describe = partial(_in_row, layers, ("sweeps", name, "grid"))
         for number, row in enumerate(sweep.rows, 1):
             reader, evidence = _sweep_row(layers, sweep.reader, row, describe)
             config.readers[row_name(name, number)] = reader
             config.evidence.setdefault(reader.evidence, evidence)
-    return with_trials(with_twins(config))
+    return with_trials(with_compared_runs(with_closed_book_baselines(config)))
+
+
+def _without_replaced_runs(layers: Sequence[Layer]) -> Iterator[Layer]:
+    """A user's own questions inherit nothing from a data set of that name that `anchorqa answer` wrote."""
+    for number, layer in enumerate(layers):
+        datasets = dict(map_at(layer.content, "datasets"))
+        if Path(layer.origin).parent.name == WRITTEN:
+            for name, later in product(list(datasets), layers[number + 1 :]):
+                if map_at(later.content, "datasets", name).keys() & {"hub", "test"}:
+                    datasets.pop(name, None)
+            layer = Layer(layer.origin, {**layer.content, "datasets": datasets})
+        yield layer
+
+
+def layers_for_run(directory: Path, configfiles: Sequence[Path | str]) -> list[Layer]:
+    return [*standing_layers(home(), directory), *(Layer.read(Path(file)) for file in configfiles)]
 
 
 def load_for_run(directory: Path, configfiles: Sequence[Path | str]) -> Config:
-    return load([*standing_layers(home(), directory), *(Layer.read(Path(file)) for file in configfiles)])
+    return load(layers_for_run(directory, configfiles))
 
 
 def _validated(layers: Sequence[Layer], describe: Describe) -> Config:
     try:
-        config = Config.model_validate(with_inherited(merge(layers), layers))
+        config = Config.model_validate(with_inherited(extended(merge(layers), SECTIONS), layers))
+    except ExtendsError as error:
+        raise UserError(describe(*error.args)) from None
     except ValidationError as error:
         raise UserError(describe(*_describe(error.errors()[0]))) from None
     for place, message in faults(config):
@@ -55,7 +76,7 @@ def _validated(layers: Sequence[Layer], describe: Describe) -> Config:
 def _sweep_row(
     layers: Sequence[Layer], name: str, row: Mapping[str, Any], describe: Describe
 ) -> tuple[ReaderKind, Evidence]:
-    """The reader `name` and its evidence, as they would be if an overlay gave them the row's values."""
+    """The reader `name` and its evidence, as they would be if a config gave them the row's values."""
     of_evidence = {key.partition(".")[2]: value for key, value in row.items() if key.startswith("evidence.")}
     of_reader = {key: value for key, value in row.items() if not key.startswith("evidence.")}
     layers = [*layers, Layer("the grid", {"readers": {name: _nested(of_reader)}})]
@@ -78,7 +99,7 @@ def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
     for keys, value in values.items():
         for key in reversed(keys.split(".")):
             value = {key: value}
-        nested = overlay(nested, value)
+        nested = override(nested, value)
     return nested
 
 

@@ -1,10 +1,10 @@
 """The whole config, composed of each package's settings. A stage sees nothing but its own part."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveInt, PrivateAttr, field_validator, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
 
 from anchorqa.comparisons.settings import Ablation, Experiment, Sweep
 from anchorqa.contexts.settings import Evidence
@@ -25,10 +25,14 @@ MAX_SHARDS = 1000
 
 class Wiki(Section):
     dump: Annotated[list[SourceFile], Field(min_length=1)]
+    """SOURCEs of MediaWiki XML. If a title comes twice, the first wins, even if it is a redirect."""
     date: str | None = None
+    """The dump's date, which result tables print."""
     shards: Annotated[int, Field(ge=1, le=MAX_SHARDS)] = 1
+    """Parsing jobs. More than one helps only on a cluster, or to resume a run."""
     held_out: HeldOut = HeldOut()
     wikidata: SourceFile | None = None
+    """A SOURCE of Wikidata's JSON dump, whose claims replace the wiki's own properties."""
     vectors: Vectors = Vectors()
     graph: Graph = Graph()
     line: Line = Line()
@@ -47,14 +51,23 @@ class Wiki(Section):
 
 class Dataset(Section):
     train: SourceFile | None = None
+    """A SOURCE of questions. One of the three splits is enough."""
     dev: SourceFile | None = None
+    """A SOURCE of the questions on which settings are chosen and ensembles are fitted."""
     test: SourceFile | None = None
+    """A SOURCE of the questions to report on."""
     corpora: Annotated[list[Name], Refers("corpora")] = Field(default_factory=list)
+    """Searched for each option. Of hits with equal rank, the earlier corpus's comes first."""
     library: Annotated[list[Name], Refers("corpora")] = Field(default_factory=list)
+    """More corpora, which only an evidence with `library: true` searches."""
     wiki: Annotated[Name | None, Refers("wikis")] = None
+    """The wiki that mentions are linked to."""
     gold_facts: SourceFile | None = None
+    """A SOURCE of the facts that the questions rest on, for measuring recall."""
     columns: Columns | None = None
+    """Where the files keep each part of a question. In a sheet with no header, give numbers from 1."""
     first: dict[Literal["train", "dev", "test"], PositiveInt] = Field(default_factory=dict)
+    """Reads only the first questions of a split, as in `{test: 200}`."""
 
     @property
     def splits(self) -> dict[str, SourceFile]:
@@ -80,11 +93,17 @@ class Dataset(Section):
 
 class Config(Section):
     data_dir: str = "."
+    """Where the relative paths of sources start."""
     contact: str | None = None
+    """Your e-mail address or page, for each download's User-Agent. Wikimedia asks for one."""
     java_home: str | None = None
+    """A Java 21 or later of your own, best a whole JDK. Null fetches OpenJDK from conda-forge."""
     spacy_model: str | None = None
+    """A folder with spaCy's `config.cfg` in it. Null fetches `en_core_web_sm`."""
     protect_minutes: NonNegativeFloat | None = 60
+    """A run refuses to replace a checkpoint that took longer to train. Null protects none."""
     limit: PositiveInt | None = None
+    """Adds the run `NAME-firstN`, on the first N questions, for each ensemble and sweep."""
     wikis: dict[Name, Wiki] = Field(default_factory=dict)
     corpora: dict[Name, Corpus] = Field(default_factory=dict)
     datasets: dict[Name, Dataset] = Field(default_factory=dict)
@@ -99,16 +118,13 @@ class Config(Section):
     sweeps: dict[Name, Sweep] = Field(default_factory=dict)
     hardware: Hardware = Hardware()
 
-    # For a default entry that an overlay has left in doubt, such as "datasets.arc_easy", the key to add.
-    _doubts: dict[str, str] = PrivateAttr(default_factory=dict)
-
-    @property
-    def doubts(self) -> dict[str, str]:
-        return self._doubts
-
     def references(self) -> Iterator[tuple[Place, str, str]]:
         """Each name that stands for an entry: its place, the section it points to, and the name."""
         return references_in(self)
+
+
+# Those that are maps of named entries.
+SECTIONS = [name for name, field in Config.model_fields.items() if field.default_factory is dict]
 
 
 def references_in(entry: Section) -> Iterator[tuple[Place, str, str]]:
@@ -118,6 +134,19 @@ def references_in(entry: Section) -> Iterator[tuple[Place, str, str]]:
             for mark in type(section).model_fields[key].metadata:
                 if isinstance(mark, Refers) and names:
                     yield from (((*place, key), mark.section, name) for name in names)
+
+
+def entries_behind(
+    config: Config, key: str, counts: Callable[[str, str], bool] = lambda *_: True
+) -> list[str]:
+    """An entry such as "ensembles.quiz", and those that it uses, even indirectly, where `counts` holds."""
+    used = [key]
+    for reached in used:
+        section, _, name = reached.partition(".")
+        if entry := getattr(config, section).get(name):
+            named = (f"{part}.{other}" for _, part, other in references_in(entry) if counts(part, other))
+            used += [other for other in dict.fromkeys(named) if other not in used]
+    return used
 
 
 def walk(value: Any, place: Place = ()) -> Iterator[tuple[Place, Section]]:

@@ -28,9 +28,13 @@ class AbstractChoice(Section):
     """Which abstracts an option gets, and how much of each."""
 
     max_abstracts: NonNegativeInt | None = None
+    """For each option. Null is all. With 0, links serve only `linked_articles`."""
     abstract_order: Literal["score", "text", "use"] = "score"
+    """By the link's score, by the mention's place in the text, or by the abstract's best sentence."""
     abstract_sentences: PositiveInt | None = None
+    """Cuts each abstract to this many of its best sentences."""
     random_abstracts: bool = False
+    """A control, which replaces each linked article by a random one."""
 
 
 class LinkedAbstracts:
@@ -98,7 +102,7 @@ def random_abstracts(path: Path, titles: Collection[str]) -> Articles:
 class Abstracts(SourceKind, AbstractChoice):
     kind: Literal["abstracts"] = "abstracts"
 
-    pieces = "abstract"
+    passages = "abstract"
 
     @staticmethod
     def worker() -> type:

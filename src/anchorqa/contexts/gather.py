@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, NotRequired, Protocol, TypedDict
 
-from anchorqa.contexts.schema import CONTEXTS, POOLED, Context, Piece
+from anchorqa.contexts.schema import CONTEXTS, POOLED, Context, Passage
 from anchorqa.linking.schema import LinkRow, Links, read_links
 from anchorqa.questions.schema import QUESTIONS, Question, without_answer
 from anchorqa.retrieval.fusion import Ranking, read_rankings
@@ -41,7 +41,7 @@ class Source(Protocol):
 
 
 class SourceStep(Step):
-    piece_kind: str  # the `kind` and the `share` of its pieces
+    piece_kind: str  # the `kind` and the `share` of its passages
     share: float | None
 
     job = "source"
@@ -80,11 +80,12 @@ class LoadedSources:
                 for row in rows
             ]
             by_source = [
-                _pieces(source, step, batch) for source, step in zip(self._sources, self._steps, strict=True)
+                _passages(source, step, batch)
+                for source, step in zip(self._sources, self._steps, strict=True)
             ]
             for number, row in enumerate(rows):
                 evidence = [
-                    [piece for pieces in by_source for piece in pieces[number][option]]
+                    [passage for passages in by_source for passage in passages[number][option]]
                     for option in range(len(row["options"]))
                 ]
                 if origins:
@@ -92,59 +93,59 @@ class LoadedSources:
                 self._count(evidence)
                 yield {**row, "evidence": evidence}
 
-    def _count(self, evidence: list[list[Piece]]) -> None:
-        for pieces in evidence:
-            self.counts.update(map(_origin, pieces) if pieces else ["options without evidence"])
+    def _count(self, evidence: list[list[Passage]]) -> None:
+        for passages in evidence:
+            self.counts.update(map(_origin, passages) if passages else ["options without evidence"])
 
 
-def _cite(evidence: list[list[Piece]], origins: Origins) -> None:
-    """Give each piece that is a retrieved sentence its document and its section."""
-    for piece in (piece for pieces in evidence for piece in pieces):
-        if origin := origins.get((piece["source"], piece["text"])):
-            piece["document"], piece["section"], piece["quote_start"] = origin
+def _cite(evidence: list[list[Passage]], origins: Origins) -> None:
+    """Give each passage that is a retrieved sentence its document and its section."""
+    for passage in (passage for passages in evidence for passage in passages):
+        if origin := origins.get((passage["source"], passage["text"])):
+            passage["document"], passage["section"], passage["quote_start"] = origin
 
 
-def _pieces(source: Source, step: SourceStep, batch: Sequence[Findings]) -> list[list[list[Piece]]]:
+def _passages(source: Source, step: SourceStep, batch: Sequence[Findings]) -> list[list[list[Passage]]]:
     """What a source returns, checked: by question, by option."""
     name = name_of(source)
     returned = one_each(source.gather(batch), len(batch), name, "questions")
-    pieces = []
+    passages = []
     for findings, options in zip(batch, returned, strict=True):
         place = f"{name}, question {findings.question['id']}"
         texts_by_option = one_each(options, len(findings.rankings), place, "options")
-        pieces.append([_checked(texts, step, place) for texts in texts_by_option])
-    return pieces
+        passages.append([_checked(texts, step, place) for texts in texts_by_option])
+    return passages
 
 
-def _checked(texts: Any, step: SourceStep, place: str) -> list[Piece]:
+def _checked(texts: Any, step: SourceStep, place: str) -> list[Passage]:
     if not isinstance(texts, list | tuple) or not all(map(_is_text, texts)):
         raise UserError(
             f'{place}: expected a list of {{"text": …, "source": …}} for each option, and got {texts!r:.60}.'
         )
     kind = step.piece_kind
-    pieces: list[Piece] = []
+    passages: list[Passage] = []
     for text in texts:
-        piece: Piece = {
+        passage: Passage = {
             "kind": kind,
             "source": str(text.get("source", kind)),
             "text": text["text"],
             "share": step.share,
         }
         if text.get("document") is not None:
-            piece["document"] = str(text["document"])
+            passage["document"] = str(text["document"])
         if text.get("section") is not None:
-            piece["section"] = str(text["section"])
-        pieces.append(piece)
-    return pieces
+            passage["section"] = str(text["section"])
+        passages.append(passage)
+    return passages
 
 
 def _is_text(item: Any) -> bool:
     return isinstance(item, Mapping) and isinstance(item.get("text"), str)
 
 
-def _origin(piece: Piece) -> str:
-    is_sentence = piece["kind"] in ("sentence", POOLED)
-    return f"sentences from {piece['source']}" if is_sentence else f"{piece['kind']}s"
+def _origin(passage: Passage) -> str:
+    is_sentence = passage["kind"] in ("sentence", POOLED)
+    return f"sentences from {passage['source']}" if is_sentence else f"{passage['kind']}s"
 
 
 def main(

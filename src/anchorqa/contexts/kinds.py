@@ -12,18 +12,20 @@ from anchorqa.runtime.kind import Files, Kind, Place, UsersKind, told_by_kind
 class SourceKind(Kind):
     """Its worker is a `gather.Source`."""
 
-    pieces: ClassVar[str] = ""  # the `kind` of the pieces that it gives, if that is not its own label
+    passages: ClassVar[str] = ""  # the `kind` of the passages that it gives, if that is not its own label
 
     @property
     def piece_kind(self) -> str:
-        return self.pieces or self.label.lower()
+        return self.passages or self.label.lower()
 
 
 class ListedSource(SourceKind):
     """One that is named in an evidence's `sources`. Its worker is given the wiki's tables that it `reads`."""
 
     reads: list[WikiTable] = Field(default_factory=list)
+    """Tables of the wiki, such as `[articles]`. `__init__` gets the path of each under its name."""
     share: PositiveFloat = 1.0
+    """Its weight in a model's token budget. Sentences and abstracts together weigh 1."""
 
     def step_files(self, place: Place) -> Files:
         tables: dict[str, str] = {table: paths.wiki_table(table, place.wiki) for table in self.reads}

@@ -17,7 +17,6 @@ from anchorqa.questions.schema import Question
 from anchorqa.retrieval.fusion import reciprocal_rank
 from anchorqa.retrieval.hits import MAX_QUESTION
 from anchorqa.retrieval.settings import Encoding
-from anchorqa.runtime.kind import Cost, Load
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.settings import Pretrained, Share, neutral
 from anchorqa.runtime.tables import in_batches
@@ -28,8 +27,11 @@ OFFSET = 4  # of the ranks that are fused. The usual 60 is meant for far longer 
 
 class PoolChoice(Encoding):
     sentences: Annotated[int, Field(ge=1, le=1000)] = 12
+    """How many sentences are kept for the question."""
     max_similarity: Share = 0.9
+    """Above this cosine with a better sentence, one with the same words is dropped. 1 keeps all."""
     by_words: bool = neutral(False)
+    """Also ranks by the rare word stems shared with the question and an option, and fuses the two ranks."""
 
 
 class PooledSentences:
@@ -93,11 +95,8 @@ class Pool(SourceKind, PoolChoice, Pretrained):
     kind: Literal["pool"] = neutral("pool")
     model: str = "sentence-transformers/all-MiniLM-L6-v2"
 
-    pieces = POOLED
+    passages = POOLED
 
     @staticmethod
     def worker() -> type:
         return PooledSentences
-
-    def cost(self, load: Load) -> Cost:
-        return Cost(tokens=load.all_evidence_tokens)

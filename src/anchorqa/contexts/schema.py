@@ -5,17 +5,17 @@ from typing import NotRequired, TypedDict
 from anchorqa.questions.schema import Question
 from anchorqa.runtime.tables import declare_rows
 
-# A reader reads a piece of this kind whole, or not at all.
+# A reader reads a passage of this kind whole, or not at all.
 POOLED = "pooled sentence"
 
 
-class Piece(TypedDict):
+class Passage(TypedDict):
     """One text of evidence."""
 
     kind: str  # "sentence", POOLED, "abstract", or the name of a user's source
     source: str  # where it comes from, such as the corpus or the article's title
     text: str
-    # Pieces of one kind together get this share of the token budget. With None, the last pieces are cut.
+    # Passages of one kind together get this share of the token budget. With None, the last passages are cut.
     share: float | None
     document: NotRequired[str | None]  # a file, a record's title or id, or an article
     section: NotRequired[str | None]  # a heading, or a page
@@ -23,22 +23,22 @@ class Piece(TypedDict):
 
 
 class Context(Question):
-    evidence: list[list[Piece]]  # for each option
+    evidence: list[list[Passage]]  # for each option
 
 
 CONTEXTS = declare_rows(1, Context)
 
 
-def document_of(piece: Piece) -> str | None:
+def document_of(passage: Passage) -> str | None:
     """An abstract's document is its article."""
-    return piece.get("document") or (piece["source"] if piece["kind"] == "abstract" else None)
+    return passage.get("document") or (passage["source"] if passage["kind"] == "abstract" else None)
 
 
-def quotation(piece: Piece) -> str:
-    """A piece as it stands in its document."""
-    return piece["text"][piece.get("quote_start") or 0 :]
+def quotation(passage: Passage) -> str:
+    """A passage as it stands in its document."""
+    return passage["text"][passage.get("quote_start") or 0 :]
 
 
-def citation(piece: Piece) -> str:
-    """Where a piece comes from, for people to read."""
-    return ", ".join(filter(None, [document_of(piece) or piece["source"], piece.get("section")]))
+def citation(passage: Passage) -> str:
+    """Where a passage comes from, for people to read."""
+    return ", ".join(filter(None, [document_of(passage) or passage["source"], passage.get("section")]))

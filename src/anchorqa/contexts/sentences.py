@@ -19,7 +19,7 @@ class RetrievedSentences:
 class Sentences(SourceKind):
     kind: Literal["sentences"] = "sentences"
 
-    pieces = "sentence"
+    passages = "sentence"
 
     @staticmethod
     def worker() -> type:

@@ -19,26 +19,41 @@ class Searching(Section):
     """What is searched beside the data set's own corpora, and by which retrievers."""
 
     extra_corpora: Annotated[list[Name], Refers("corpora")] = Field(default_factory=list)
+    """Searched after the data set's corpora."""
     library: bool = neutral(False)
+    """Also searches the data set's `library`."""
     bm25: bool = neutral(True)
+    """False leaves the search to `dense` or `retrievers`. There is then no Lucene index or BM25 baseline."""
     dense: Dense | None = None
+    """Dense retrieval by a sentence encoder. `{}` takes the defaults."""
     retrievers: list[AnyRetriever] = neutral([])
+    """Classes of your own that search."""
 
 
 class Linking(Section):
     linker: Annotated[Name | None, Refers("linkers")] = None
+    """An entry of `linkers`. The abstracts of the linked entities are added."""
     wiki: Annotated[Name | None, Refers("wikis")] = None
+    """Another wiki to link to than the data set's."""
     linked_articles: Annotated[Name | None, Refers("corpora")] = None
+    """A corpus of the wiki, in which only the linked articles are searched."""
     joining: Joining | None = neutral(None)
+    """Keeps only those sentences of linked articles that join the question to the option."""
 
 
 class Evidence(AbstractChoice, Linking, Searching):
     k: Annotated[int, Field(ge=0, le=1000)] = 50
+    """Sentences for each option. Changing it within 50 repeats no search."""
     rerank: AnyReranker | None = None
+    """Reorders the first hits by a cross-encoder. `{}` takes the defaults."""
     pool: Pool | None = neutral(None)
+    """Merges all options' hits into one ranked list for the question. `{}` takes the defaults."""
     sources: list[AnySource] = neutral([])
+    """Classes of your own that add evidence."""
     budget: Literal["shared", "append"] = "shared"
+    """If the evidence does not fit, `shared` gives each source a share, and `append` cuts the end."""
     abstract_share: Share = 0.5
+    """The abstracts' share of the token budget. What they leave unused goes to sentences, and back."""
 
     def retrievers_of(self, corpus: str) -> list[RetrieverKind]:
         """Those that search one of the data set's corpora."""
@@ -50,7 +65,7 @@ class Evidence(AbstractChoice, Linking, Searching):
         return self.joining or Lexical()
 
     def sources_and_shares(self) -> list[tuple[SourceKind, float]]:
-        """In the order of their pieces, each with its share of a reader's room for evidence."""
+        """In the order of their passages, each with its share of a reader's room for evidence."""
         sentences = self.pool if self.pool and self.k else Sentences()
         listed = [(source, source.share) for source in self.sources]
         if not self.has_abstracts:

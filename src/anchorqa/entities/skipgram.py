@@ -46,7 +46,7 @@ def tokens(article: Row, anchor_words: bool) -> list[str]:
 
 
 def lines(articles: Iterable[Row], anchor_words: bool) -> Iterator[list[str]]:
-    """The articles' tokens, in pieces no longer than gensim takes without dropping the rest."""
+    """The articles' tokens, in chunks no longer than gensim takes without dropping the rest."""
     for article in articles:
         sequence = tokens(article, anchor_words)
         for start in range(0, len(sequence), MAX_WORDS_IN_BATCH):

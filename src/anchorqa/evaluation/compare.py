@@ -1,8 +1,9 @@
-"""The paired difference between two finished ensembles."""
+"""Pairs finished runs, and gives each its accuracy and its gain. Every table and `compare` use this."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from anchorqa.evaluation.result import Summary
 from anchorqa.evaluation.schema import ANSWERS, AnswerRow, stored_identities
 from anchorqa.evaluation.scoring import credits
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.intervals import Interval, paired_interval
+from anchorqa.runtime.intervals import Interval, accuracy_interval, paired_interval
 from anchorqa.runtime.tables import read_rows
 
 
@@ -48,13 +49,19 @@ class Result:
         return {seed: credits(scores, self.answers) for seed, scores in zip(seeds, by_member, strict=True)}
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Credits(NamedTuple):
+    earned: np.ndarray  # a row for each seed, and a column for each question
+    identities: np.ndarray
+
+    def only(self, chosen: np.ndarray) -> "Credits":
+        return Credits(self.earned[:, chosen], self.identities[chosen])
+
+
+class Figure(NamedTuple):
     questions: int
     seeds: int
-    first: float
-    second: float
-    difference: Interval  # second minus first
+    accuracy: Interval
+    gain: Interval | None
 
 
 def how_questions_differ(first: Result, second: Result) -> str | None:
@@ -82,39 +89,58 @@ def without_trained_on(results: Sequence[Result]) -> list[Result]:
     ]
 
 
-def shared_identities(results: Sequence[Result]) -> np.ndarray:
-    """Of the questions that all these runs answer, from the table that knows most copies."""
-    return min((stored_identities(result.answers) for result in results), key=lambda ids: len(set(ids)))
+def paired(*results: Result) -> list[Result]:
+    for other in results[1:]:
+        if difference := how_questions_differ(results[0], other):
+            raise UserError(
+                f"{results[0].path} and {other.path} answer different questions: {difference}. "
+                f"Compare runs on one split, and run again any that was made before its questions changed."
+            )
+    return without_trained_on(results)
 
 
-def paired(first: Result, second: Result) -> list[Result]:
-    if difference := how_questions_differ(first, second):
-        raise UserError(
-            f"{first.path} and {second.path} answer different questions: {difference}. "
-            f"Compare runs on one split, and run again any that was made before its questions changed."
-        )
-    return without_trained_on([first, second])
+def paired_credits(*results: Result) -> list[Credits]:
+    """By question, and by seed too where each run is one reader, and those that train have the same seeds."""
+    runs = paired(*results)
+    identities = min((stored_identities(run.answers) for run in runs), key=lambda ids: len(set(ids)))
+    by_seed = [run.by_seed() for run in runs]
+    seed_sets = {frozenset(seeds) for seeds in by_seed} - {frozenset([None])}
+    are_paired = len(runs) > 1 and len(seed_sets) == 1
+    tables = (
+        [seeds[seed] for seed in sorted(seeds, key=str)]
+        if are_paired and len(seeds) > 1
+        else [[row["credit"] for row in run.answers]]
+        for run, seeds in zip(runs, by_seed, strict=True)
+    )
+    return [Credits(np.array(table), identities) for table in tables]
 
 
-def compare(first: Result, second: Result) -> Comparison:
-    """Pair by question, and by seed too where both are one reader with the same several seeds."""
-    first, second = paired(first, second)
-    seeded = [result.by_seed() for result in (first, second)]
-    if len(seeded[0]) > 1 and seeded[0].keys() == seeded[1].keys():
-        before, after = (np.array([by_seed[seed] for seed in seeded[0]]) for by_seed in seeded)
-    else:
-        before, after = (np.array([[row["credit"] for row in result.answers]]) for result in (first, second))
-    gain = paired_interval(after - before, shared_identities([first, second]))
-    return Comparison(len(first.answers), len(before), before.mean(), after.mean(), gain)
+def joined(parts: Sequence[Credits]) -> Credits:
+    """Over the questions of several runs. Where a reader does not train, its one run stands for each seed."""
+    seeds = max(len(part.earned) for part in parts)
+    tables = [np.broadcast_to(part.earned, (seeds, len(part.identities))) for part in parts]
+    return Credits(np.hstack(tables), np.hstack([part.identities for part in parts]))
+
+
+def figure_of(credits: Credits, baseline: Credits | None = None) -> Figure:
+    earned, identities = credits
+    has_seeds = len(earned) > 1
+    accuracy = paired_interval(earned, identities) if has_seeds else accuracy_interval(earned[0], identities)
+    if baseline is None:
+        return Figure(len(identities), len(earned), accuracy, None)
+    differences = earned - baseline.earned
+    return Figure(len(identities), len(differences), accuracy, paired_interval(differences, identities))
 
 
 def describe(first: Result, second: Result) -> str:
-    comparison = compare(first, second)
-    mean, low, high = (f"{100 * value:+.1f}" for value in comparison.difference)
-    verdict = "includes 0" if comparison.difference.low <= 0 <= comparison.difference.high else "excludes 0"
+    before, after = paired_credits(first, second)
+    comparison = figure_of(after, before)
+    assert comparison.gain
+    mean, low, high = (f"{100 * value:+.1f}" for value in comparison.gain)
+    verdict = "includes 0" if comparison.gain.low <= 0 <= comparison.gain.high else "excludes 0"
     lines = [
-        f"A  {comparison.first:.1%}  {first.path}",
-        f"B  {comparison.second:.1%}  {second.path}",
+        f"A  {before.earned.mean():.1%}  {first.path}",
+        f"B  {after.earned.mean():.1%}  {second.path}",
         f"B - A: {mean} points, paired 95% interval {low} to {high}, which {verdict}.",
     ]
     if comparison.seeds > 1:

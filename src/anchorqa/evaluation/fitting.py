@@ -45,7 +45,7 @@ def fit_combination(keyed: Answered, given: Sequence[float], penalty: float | No
 
 
 class Folds:
-    """The fitting sets' questions that have a key, each once, dealt out evenly by a fixed seed."""
+    """The fitting sets' questions that have a key, each once, assigned to folds by a fixed seed."""
 
     def __init__(self, sets: Sequence[Answered]):
         questions = [row for answered in sets for row in answered.questions]

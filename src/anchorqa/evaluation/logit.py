@@ -1,4 +1,4 @@
-"""Combines members by a conditional logit that is drawn towards their plain sum.
+"""Combines members by a conditional logit that is regularised towards their plain sum.
 
 An option's logit is a weighted sum of features: each member's score, that score for each of the option's
 characters, and the option's length. Weights may be negative, so a member that scores an option without the

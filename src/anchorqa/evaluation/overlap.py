@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 # A shorter question, such as "Which is a metal?", is written by many people who never saw it.
 MIN_WORDS = 8
-MAX_SEARCHED = 500_000  # pieces of a corpus in which every run looks for its questions
+MAX_SEARCHED = 500_000  # passages of a corpus in which every run looks for its questions
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,11 @@ def documents_with(questions: Sequence[Question], corpus: Path) -> dict[str, int
     lengths = {row["id"]: len(words_of(row["question"])) for row in questions}
     holders = {}
     for document, rows in groupby(read_rows(corpus, SENTENCES), lambda row: row.get("document")):
-        pieces = list(rows) if document else []
+        passages = list(rows) if document else []
         # A question may be a heading, or run over several sentences, each with the headings before it.
-        held = find(it["text"] for it in pieces) | find(it["text"][it.get("quote_start") :] for it in pieces)
+        held = find(it["text"] for it in passages) | find(
+            it["text"][it.get("quote_start") :] for it in passages
+        )
         if document and (sum(map(lengths.__getitem__, held)) >= MIN_WORDS or len(held) == len(questions)):
             holders[document] = len(held)
     return holders

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from anchorqa.evaluation.copies import identities_of, were_trained_on
 from anchorqa.evaluation.result import Accuracy
 from anchorqa.evaluation.schema import AnswerRow
-from anchorqa.questions.schema import QUESTIONS, Question
+from anchorqa.questions.schema import Question
 from anchorqa.reader.predictions import PREDICTIONS, Prediction
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.intervals import accuracy_interval
@@ -60,21 +58,3 @@ def accuracy(earned: np.ndarray, identities: np.ndarray) -> Accuracy:
 
 def weighted_mean(members: Sequence[Scores], weights: Sequence[float]) -> Scores:
     return [np.average(rows, axis=0, weights=weights) for rows in zip(*members, strict=True)]
-
-
-class Credits(NamedTuple):
-    earned: np.ndarray  # a row for each run, and a column for each question
-    identities: np.ndarray
-
-
-def scored_credits(questions: Path, runs: Sequence[Path], trained_on: Sequence[str]) -> Credits:
-    """Of each table of predictions, for the questions that have a key and are in no set of `trained_on`."""
-    asked = list(read_rows(questions, QUESTIONS))
-    identities = identities_of(asked)
-    has_key = np.array([bool(question["answer"]) for question in asked])
-    is_scored = has_key & ~were_trained_on(identities, trained_on)
-    if not is_scored.any():
-        cause = "holds only questions that a reader was trained on" if has_key.any() else "has no answers"
-        raise UserError(f"{questions} {cause}, so it has no accuracy. Leave this data set out.")
-    earned = np.array([credits_of(read_predictions(path, asked), asked) for path in runs])
-    return Credits(earned[:, is_scored], identities[is_scored])

@@ -12,7 +12,7 @@ from anchorqa.linking.linker import Linker, Tables
 from anchorqa.linking.passages import Question
 from anchorqa.linking.schema import LinkRow
 from anchorqa.linking.settings import CandidateRanking, LinkerKind
-from anchorqa.runtime.kind import Cost, Load, Place, Values
+from anchorqa.runtime.kind import Place, Values
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.settings import Name, SourceFile
 from anchorqa.runtime.tables import in_batches
@@ -46,6 +46,7 @@ class BuiltInLinker:
 class BuiltIn(LinkerKind, CandidateRanking):
     kind: Literal["built-in"] = "built-in"
     gold: dict[Name, SourceFile] = Field(default_factory=dict)
+    """`{SET: SOURCE}` of gold links: JSONL with `text`, and `mentions` of `start`, `end` and `title`."""
 
     @staticmethod
     def worker() -> type:
@@ -57,6 +58,3 @@ class BuiltIn(LinkerKind, CandidateRanking):
 
     def step_files(self, place: Place) -> dict[str, str]:
         return {table: paths.wiki_table(table, place.wiki) for table in Tables._fields}
-
-    def cost(self, load: Load) -> Cost:
-        return Cost(seconds=0.002)

@@ -88,7 +88,9 @@ class FunctionLinker:
 class Function(LinkerKind, OwnArguments):
     kind: Literal["function"] = "function"
     function: str
+    """Your function, as `module:name`."""
     reads: list[WikiTable] = Field(default_factory=list)
+    """Tables of the wiki, whose paths arrive as keyword arguments."""
 
     @staticmethod
     def worker() -> type:

@@ -126,6 +126,7 @@ class ReadyLinker:
 class Ready(LinkerKind):
     kind: Literal["table"] = "table"
     table: SourceFile
+    """A SOURCE of links: Parquet, CSV, TSV or JSONL."""
 
     reads_mentions = False
 

@@ -39,17 +39,29 @@ class CandidateRanking(Section):
     """How the built-in linker finds and ranks candidates."""
 
     weights: Weights = Weights()
+    """Of the four signals in a candidate's score."""
     floor: float = 0.56
+    """The threshold: the least score that is linked."""
     candidates: Annotated[int, Field(ge=1, le=1000)] = 10
+    """How many of a mention's commonest entities are scored."""
     smoothing: NonNegativeFloat = 1.0
+    """Added to the denominator of commonness, so that a single anchor is no certainty."""
     min_context: NonNegativeInt = 5
+    """If the context has fewer known words than this, the mention stays in it."""
     ignore: list[str] = Field(default_factory=lambda: GENERIC.split() + UNITS.split())
+    """Words that are never mentions. Your list replaces the default, which has exam words and units."""
     singular_anchors: NonNegativeInt = 10
+    """The most anchors that a plural borrows from its singular."""
     skip_names: bool = True
+    """A lower-case mention is not linked to a name or a work, such as Gravity (film)."""
     title_anchors: NonNegativeFloat = 10.0
+    """A title or a redirect counts as this many anchors. "Mercury" counts as 1 for Mercury (planet)."""
     title_floor_share: Annotated[float, Field(ge=0, le=1)] = 0.45
+    """Multiplies the floor where the mention is the article's title or a redirect to it."""
     letter_case: bool = True
+    """Letter case picks among meanings, as in "turkey". A capital that starts a sentence is ignored."""
     pooling: Literal["mean", "max"] = "mean"
+    """How coherence combines its cosines."""
 
 
 class LinkerKind(Kind):

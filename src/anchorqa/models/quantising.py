@@ -53,7 +53,7 @@ def _rotated(row: np.ndarray) -> np.ndarray:
 
 
 @_compiled
-def _largest(values: np.ndarray) -> float32:
+def _largest(values: np.ndarray) -> np.float32:
     """In magnitude. Floats without a sign compare as their bits do, and a loop over those is vectorised."""
     bits = values.view(np.int32)
     largest = int32(0)
@@ -63,7 +63,7 @@ def _largest(values: np.ndarray) -> float32:
 
 
 @_compiled
-def _scale_of(row: np.ndarray, signed: bool) -> float32:
+def _scale_of(row: np.ndarray, signed: bool) -> np.float32:
     """The smallest at which no product with this row overflows."""
     squares = np.empty(len(row) // LANE_CHANNELS, np.float32)
     for lane in range(len(squares)):
@@ -82,7 +82,7 @@ def _scale_of(row: np.ndarray, signed: bool) -> float32:
 
 
 @_compiled
-def _quantise_row(row: np.ndarray, signed: bool, integers: np.ndarray) -> float32:
+def _quantise_row(row: np.ndarray, signed: bool, integers: np.ndarray) -> np.float32:
     rotated = _rotated(row)
     scale = _scale_of(rotated, signed)
     zero_point = int32(0 if signed else ZERO_POINT)
@@ -92,7 +92,7 @@ def _quantise_row(row: np.ndarray, signed: bool, integers: np.ndarray) -> float3
 
 
 @_compiled
-def _silu(x: Any) -> float32:
+def _silu(x: Any) -> np.float32:
     """The exponential is a Taylor series of x / 64, squared six times. The library's is not vectorised."""
     small = min(max(-x, float32(-30)), float32(30)) / float32(64)
     power = float32(1)

@@ -5,7 +5,6 @@ import tempfile
 from pathlib import Path
 
 from anchorqa.plan.internals import Invocation, Job
-from anchorqa.plan.reuse import arguments_of
 from anchorqa.plan.steps import StepJob
 from anchorqa.reader.kinds.trainable import Trainable
 from anchorqa.runtime import batching
@@ -21,7 +20,7 @@ def batch_predictions(invocation: Invocation) -> None:
         batching.BatchedJob(
             model=model,
             output=str(job.outputs[0]),
-            arguments=arguments_of(job),
+            arguments=job.call[1:],
             awaited=[str(file) for file in job.inputs if file in outputs],
         )
         for job in sorted(filter(_model_of, planned), key=lambda job: len(job.with_earlier()))
@@ -34,7 +33,7 @@ def batch_predictions(invocation: Invocation) -> None:
 
 
 def _model_of(job: Job) -> str | None:
-    steps = job.params.get("steps") if job.rule.name == "predict" and job.asks_for_gpu else None
+    steps = job.params.get("steps") if job.rule == "predict" and job.asks_for_gpu else None
     if isinstance(steps, StepJob) and isinstance(steps.kinds[0], Trainable):
         return steps.argument.model_dump()["files"]["model"]
     return None

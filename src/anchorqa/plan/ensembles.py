@@ -1,16 +1,16 @@
 """The inputs and settings of the rules that score an ensemble and show it."""
 
+from collections.abc import Container
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from anchorqa import paths
+from anchorqa.config.closed_book import SUFFIX
 from anchorqa.config.trials import whole_name
-from anchorqa.config.twins import SUFFIX
 from anchorqa.evaluation.recipe import JudgeStep, Recipe
 from anchorqa.plan.fitting import fit_of
-from anchorqa.plan.job import lookup, refuse
+from anchorqa.plan.job import lookup
 from anchorqa.plan.members import Voter, describe, readers_of, trained_on, voters_of
 from anchorqa.plan.models import checked_model
 from anchorqa.plan.readers import Readers
@@ -37,25 +37,24 @@ class Ensembles:
         }
 
     def voters(self, name: str) -> list[Voter]:
-        if doubt := self.config.doubts.get(key := f"ensembles.{whole_name(self.config, name)}"):
-            refuse(f"{key}: {doubt}")
         return lookup(self._voters, name, "ensembles")
 
     def dataset(self, name: str) -> str:
         return lookup(self.config.ensembles, name, "ensembles").dataset
 
-    def split(self, dataset: str, dev: str) -> str:
+    def split(self, name: str, dev: str) -> str:
         """Test where there is one, unless the target lies under dev/."""
-        return "dev" if dev or not self.config.datasets[dataset].test else "test"
+        has_test = self.config.datasets[self.dataset(name)].test
+        return self.config.ensembles[name].split or ("test" if has_test and not dev else "dev")
 
     def answered(self, name: str, dev: str) -> str:
         """The table of the questions that the ensemble answers."""
         dataset = self.dataset(name)
-        return paths.questions(dataset, self.split(dataset, dev))
+        return paths.questions(dataset, self.split(name, dev))
 
     def recipe(self, name: str, dev: str) -> Recipe:
         dataset = self.dataset(name)
-        split = self.split(dataset, dev)
+        split = self.split(name, dev)
         members = [self.readers.step(voter.predictor, dataset, split) for voter in self.voters(name)]
         scorers = [scorer for member in members for scorer in (member.first, member) if scorer]
         names = dict.fromkeys(scorer.evidence for scorer in scorers if scorer.evidence)
@@ -74,7 +73,7 @@ class Ensembles:
     def inputs(self, name: str, dev: str) -> dict[str, Any]:
         voters = self.voters(name)
         dataset = self.dataset(name)
-        split = self.split(dataset, dev)
+        split = self.split(name, dev)
         fit = fit_of(self.config, self.voters, name, split)
         splits = [(dataset, split), *((fit.dataset, fitted) for fitted in fit.splits)]
         tables = [*splits, *((trained, "train") for trained in trained_on(voters))]
@@ -98,7 +97,7 @@ class Ensembles:
         voters = self.voters(name)
         dataset = self.dataset(name)
         checkpoints = (it for voter in voters for it in self.readers.trainings.chain(voter.predictor.model))
-        predictions = self._predictions(voters, dataset, self.split(dataset, dev))
+        predictions = self._predictions(voters, dataset, self.split(name, dev))
         return sorted({*self.recipe(name, dev).files(), *predictions, *checkpoints})
 
     def judge_model(self, name: str, dev: str) -> list[str]:
@@ -117,7 +116,7 @@ class Ensembles:
 
     def _may_have_passages(self, name: str, dev: str) -> bool:
         dataset = self.config.datasets[self.dataset(name)]
-        source = dataset.splits[self.split(self.dataset(name), dev)]
+        source = dataset.splits[self.split(name, dev)]
         if not (file := self.sources.path(source)).is_file() or file.stat().st_size > QUICKLY_READ:
             return True
         from anchorqa.questions.read import read_questions  # most runs need not wait for the import
@@ -127,22 +126,32 @@ class Ensembles:
         return False
 
     def report_settings(self, name: str, dev: str) -> str:
-        has_dev = bool(self.config.datasets[self.dataset(name)].dev)
-        whole = whole_name(self.config, name)
-        twin = whole + SUFFIX + name.removeprefix(whole)
-        if twin not in self._voters or not Path(paths.ensemble(dev + twin)).exists():
-            return as_json(name=dev + name, has_dev=has_dev)
-        from anchorqa.report.twin import finished_twin  # most runs need not wait for the import
+        return as_json(name=dev + name, has_dev=bool(self.config.datasets[self.dataset(name)].dev))
 
-        dataset = self.dataset(twin)
-        predictions = self._predictions(self._voters[twin], dataset, self.split(dataset, dev))
-        finished = finished_twin(Path("results"), dev + twin, predictions)
-        return as_json(name=dev + name, has_dev=has_dev, twin=finished and asdict(finished))
+    def closed_book_answers(self, name: str, dev: str, targets: Container[str]) -> list[str]:
+        """An input of the report if they are asked for or up to date, so that no report starts that run."""
+        whole = whole_name(self.config, name)
+        if (closed := whole + SUFFIX + name.removeprefix(whole)) not in self._voters:
+            return []
+        table = paths.ensemble(dev + closed, ".parquet")
+        files = (table, *(path(dev + closed) for path in (paths.ensemble, paths.answers, paths.report)))
+        is_asked_for = any(file in targets for file in files)
+        return [table] if is_asked_for or (Path(table).exists() and self._is_current(closed, dev)) else []
+
+    def _is_current(self, name: str, dev: str) -> bool:
+        from anchorqa.answering.finished import Finished  # most runs need not wait for the import
+
+        dataset = self.dataset(name)
+        predictions = self._predictions(self._voters[name], dataset, self.split(name, dev))
+        with suppress(UserError):
+            run = Finished.load("results", dev + name)
+            return [it.predictions for it in run.summary.members] == predictions and not run.changed_file()
+        return False
 
     def settings(self, name: str, dev: str) -> str:
         voters = self.voters(name)
         dataset = self.dataset(name)
-        split = self.split(dataset, dev)
+        split = self.split(name, dev)
         fit = fit_of(self.config, self.voters, name, split)
         sets: list[Values] = [
             {

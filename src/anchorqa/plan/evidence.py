@@ -79,7 +79,7 @@ class Contexts:
             **self.steps.inputs(kinds, gathering.sources),
         }
         settings = dict(gathering) | {"sources": list(map(tracked, gathering.sources))}
-        return StepJob(gathering, settings, kinds, inputs, [entry] * len(kinds))
+        return StepJob(gathering, settings, kinds, inputs)
 
     def gold_facts(self, dataset: str) -> SourceFile:
         return lookup(self.config.datasets, dataset, "datasets").gold_facts or refuse(

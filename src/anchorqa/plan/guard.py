@@ -7,7 +7,7 @@ from pathlib import Path
 
 from anchorqa import paths
 from anchorqa.plan.internals import Invocation, Job
-from anchorqa.plan.reuse import work_of
+from anchorqa.plan.reuse import is_trained_by_an_earlier_release, work_of
 from anchorqa.runtime import events, protection
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import read_json
@@ -69,7 +69,8 @@ def _threatening(invocation: Invocation, minutes: float | None) -> list[Job]:
 
 def _is_certain(jobs: list[Job]) -> bool:
     """If not, their inputs may come out the same, and the checkpoints be reused."""
-    return any(job.reasons.is_forced or not work_of(job).may_be_finished() for job in jobs)
+    unknown = (job for job in jobs if not is_trained_by_an_earlier_release(job))
+    return any(job.reasons.is_forced or not work_of(job).may_be_finished() for job in unknown)
 
 
 def _message(jobs: list[Job]) -> str:
@@ -92,7 +93,7 @@ def _changes(job: Job) -> Iterator[str]:
     if reasons.is_forced:
         yield "it is forced to run"
     if reasons.has_other_command:
-        yield f"the command of the rule {job.rule.name} changed"
+        yield f"the command of the rule {job.rule} changed"
     if reasons.has_other_inputs:
         yield "it has other inputs"
     if not job.outputs[0].exists():

@@ -4,13 +4,11 @@ import atexit
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-
-class Rule(NamedTuple):
-    name: str
-    shell: str  # its command, before the job's files are filled in
+from anchorqa.plan.job import CALLS, Value
 
 
 class Reasons(NamedTuple):
@@ -34,8 +32,17 @@ class Job:
         return self._job.dag.jobid(self._job)
 
     @property
-    def rule(self) -> Rule:
-        return Rule(self._job.rule.name, self._job.rule.shellcmd or "")
+    def rule(self) -> str:
+        return self._job.rule.name
+
+    @property
+    def call(self) -> list[str]:
+        """The words that follow `python -m` in its command. An importing workflow's own job has none."""
+        words: list[str] = []
+        for word in CALLS.get(self._job.rule.shellcmd, ()):
+            value = attrgetter(word.name)(self._job) if isinstance(word, Value) else word
+            words += map(str, value if isinstance(value, list) else [value])
+        return list(filter(None, words))
 
     @property
     def wildcards(self) -> Any:
@@ -64,14 +71,6 @@ class Job:
     @property
     def logs(self) -> list[Path]:
         return list(map(Path, self._job.log))
-
-    @property
-    def command(self) -> str:
-        return self._job.shellcmd
-
-    @property
-    def threads(self) -> int:
-        return self._job.threads
 
     @property
     def asks_for_gpu(self) -> bool:
@@ -122,7 +121,6 @@ class Invocation:
         # These are known while the Snakefile is read.
         self.configfiles = list(map(Path, workflow.config_settings.configfiles))
         self.config_keys: dict[str, Any] = dict(workflow.config_settings.config)  # what --config gave
-        self.cores: int | None = workflow.resource_settings.cores
         self.may_submit = workflow.resource_settings.nodes is not None  # as a cluster needs --jobs
         self.is_main: bool = workflow.is_main_process  # and no job on a cluster's node
         self.is_module = bool(workflow.modifier.skip_configfile)  # and given its config by another workflow
@@ -139,6 +137,10 @@ class Invocation:
     @property
     def is_remote(self) -> bool:
         return self._workflow.non_local_exec
+
+    @property
+    def targets(self) -> set[str]:
+        return set(map(str, self._workflow.dag_settings.targets))
 
     @property
     def jobs(self) -> list[Job]:

@@ -1,11 +1,10 @@
 """What every rule is made of: a stage's command, its settings and its code hash."""
 
-import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from anchorqa.paths import digest
 from anchorqa.runtime.code import code_hash
@@ -13,25 +12,54 @@ from anchorqa.runtime.digests import files_in
 from anchorqa.runtime.errors import suggest, visible
 
 T = TypeVar("T")
-LAUNCHER = "python -m anchorqa.runtime.job"
-_COMMON = "--threads {threads} --log {log:q} --code {params.code} --settings {params.settings:q}"
+LAUNCHER = "anchorqa.runtime.job"
+_COMMON = {"threads": "threads", "log": "log", "code": "params.code", "settings": "params.settings"}
+# They need no quotes. With any change to its line, Snakemake would repeat each download.
+_UNQUOTED = ("threads", "params.code", "params.sha256")
+_PARTS = ("input", "output", "params", "resources", "wildcards", "threads", "log")
 
 
-def stage(module: str, *arguments: str) -> str:
-    """The shell line that runs `anchorqa.<module>`."""
-    return " ".join([f"python -m anchorqa.{module}", *arguments, _COMMON])
+class Value(NamedTuple):
+    """Something that each job of a rule has, named as in Snakemake: "input.questions", or "threads"."""
+
+    name: str
 
 
-def reusable(module: str, *arguments: str, reads: str = "") -> str:
+Call = list[str | Value]  # the words that follow `python -m`
+CALLS: dict[str, Call] = {}  # that of each shell line
+
+
+def stage(module: str, **options: str) -> str:
+    """The shell line that runs `anchorqa.<module>`. An option's value is a `Value`'s name, or plain text."""
+    return _shell_line([f"anchorqa.{module}", *_words(options)])
+
+
+def reusable(module: str, reads: Sequence[str] = (), **options: str) -> str:
     """The shell line that runs `anchorqa.<module>` unless the same work was finished before.
 
-    The work depends on the inputs that `arguments` name, and on those in `reads`, which the stage finds in
+    The work depends on the inputs that `options` name, and on those in `reads`, which the stage finds in
     its settings or in a step.
     """
-    line = " ".join(arguments)
-    inputs = " ".join(re.findall(r"\{input\b[^}]*\}", f"{line} {reads}"))
-    work = f"--reads {inputs} --writes {{output:q}} --wiring {digest(line)}"
-    return f"{LAUNCHER} anchorqa.{module} {work} -- {line} {_COMMON}"
+    inputs = [Value(name) for name in (*options.values(), *reads) if name.startswith("input")]
+    work: Call = ["--reads", *inputs, "--writes", Value("output"), "--wiring", digest(repr(options))]
+    return _shell_line([LAUNCHER, f"anchorqa.{module}", *work, "--", *_words(options)])
+
+
+def _words(options: Mapping[str, str]) -> Iterator[str | Value]:
+    for option, value in {**options, **_COMMON}.items():
+        yield f"--{option.replace('_', '-')}"
+        yield Value(value) if value.partition(".")[0] in _PARTS else value
+
+
+def _shell_line(call: Call) -> str:
+    def written(word: str | Value) -> str:
+        if isinstance(word, str):
+            return word
+        return f"{{{word.name}}}" if word.name in _UNQUOTED else f"{{{word.name}:q}}"
+
+    line = " ".join(["python -m", *map(written, call)])
+    CALLS[line] = call
+    return line
 
 
 def code(module: str, *plugins: str) -> str:

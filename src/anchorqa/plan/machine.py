@@ -23,16 +23,16 @@ def check_machine(invocation: Invocation) -> None:
 
 def _kinds_to_download(invocation: Invocation) -> list[Kind]:
     planned = invocation.planned
-    folders = {str(job.outputs[0]) for job in planned if job.rule.name == "model"}
+    folders = {str(job.outputs[0]) for job in planned if job.rule == "model"}
     steps = (job.params.get("steps") for job in planned)
     kinds = (kind for step in steps if isinstance(step, StepJob) for kind in step.kinds)
     return [kind for kind in kinds if kind.model_folder in folders]
 
 
 def check_memory(kind: Kind) -> None:
-    from anchorqa.plan.amounts import model_size  # a run that downloads nothing need not wait for the import
+    from anchorqa.plan.downloads import hub_model  # a run that downloads nothing need not wait for the import
 
-    if not isinstance(kind, Pretrained) or not (model := model_size(kind.model, kind.revision)).size:
+    if not isinstance(kind, Pretrained) or not (model := hub_model(kind.model, kind.revision)).size:
         return
     needed, there = kind.memory(model.config, model.size) / 1e9, memory_mb() / 1000
     if needed > there:

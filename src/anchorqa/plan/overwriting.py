@@ -8,9 +8,9 @@ from anchorqa.installation import home
 from anchorqa.plan.internals import Job
 from anchorqa.plan.sources import Sources
 from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.manifest import is_as_written, read_entry
 from anchorqa.runtime.settings import SourceFile
 from anchorqa.runtime.store import RESULTS
-from anchorqa.runtime.written import Written
 
 
 def local_sources(config: Config) -> dict[Path, str]:
@@ -26,7 +26,6 @@ def check_outputs(planned: list[Job], config: Config) -> None:
         for source, key in local_sources(config).items()
         for holder in (source.resolve(), *source.resolve().parents)
     }
-    written = Written(RESULTS)
     for job in planned:
         for path in filter(os.path.lexists, [*job.outputs, *job.logs]):
             if key := holders.get(path.resolve()):
@@ -34,19 +33,19 @@ def check_outputs(planned: list[Job], config: Config) -> None:
                     f"a job would replace {path}, and {key} reads from there. "
                     f"Move that source to a folder of your own, and correct the config."
                 )
-            if path.is_relative_to(RESULTS) and path not in written:
-                _check_replaceable(path, job, written.was_kept(path))
+            if path.is_relative_to(RESULTS) and not is_as_written(RESULTS, path):
+                _check_replaceable(path, job, "digests" in read_entry(RESULTS, path))
 
 
-def _check_replaceable(path: Path, job: Job, was_kept: bool) -> None:
+def _check_replaceable(path: Path, job: Job, has_entry: bool) -> None:
     """`path` is not known to be as a job left it."""
     if job.was_killed:
         return
     date = job.date_of(path)
-    if date is None and not was_kept:
+    if date is None and not has_entry:
         raise UserError(f"a job would replace {path}, which no job wrote. Move it away, and run again.")
-    # Of a text that the store lacks, the date is the only record.
-    is_unchanged = not was_kept and path.is_file() and date == path.stat().st_mtime
+    # Of the first release's texts, Snakemake's date is the only record.
+    is_unchanged = not has_entry and path.is_file() and date == path.stat().st_mtime
     if not (is_unchanged or job.reasons.is_forced):
         raise UserError(
             f"a job would replace {path}, which was changed after its job wrote it. "

@@ -100,8 +100,7 @@ class Readers:
     ) -> StepJob:
         step = self.step(predictor, dataset, split, corpora)
         hits = [self.retrieval.hits(Search(corpus), dataset, split) for corpus in corpora or ()]
-        evidence = self.contexts.entry(step.evidence) if step.evidence else None
-        return self.steps.job(predictor.reader, step, evidence, contexts=step.contexts, hits=hits)
+        return self.steps.job(predictor.reader, step, contexts=step.contexts, hits=hits)
 
     def job_of(self, wildcards: Any) -> StepJob:
         name, _, corpora = wildcards.predictor.partition("/")

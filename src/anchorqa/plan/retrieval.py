@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from anchorqa import paths
-from anchorqa.config.trials import whole_name
 from anchorqa.contexts.settings import Evidence, Linking, Searching
 from anchorqa.plan.job import lookup, refuse
 from anchorqa.plan.linking import Linkers
@@ -78,10 +77,6 @@ class Retrieval:
         if not entry.k:
             return []
         data = lookup(self.config.datasets, dataset, "datasets")
-        if entry.library and (
-            doubt := self.config.doubts.get(key := f"datasets.{whole_name(self.config, dataset)}")
-        ):
-            refuse(f"{key}: {doubt}")
         corpora = dict.fromkeys(
             [*data.corpora, *(data.library if entry.library else []), *entry.extra_corpora]
         )

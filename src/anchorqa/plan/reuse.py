@@ -1,23 +1,23 @@
-"""What `--touch` and `--force` mean for the finished work that `runtime/store.py` keeps."""
+"""What `--touch`, `--force` and an upgrade mean for the finished work that `runtime/store.py` keeps."""
 
-import shlex
+import json
 
 from anchorqa.plan.internals import Job
 from anchorqa.plan.job import LAUNCHER
 from anchorqa.runtime.job import Command
-from anchorqa.runtime.store import Work
+from anchorqa.runtime.manifest import is_as_written, read_entry
+from anchorqa.runtime.store import RESULTS, Work
+from anchorqa.runtime.tables import provenance_of
+
+_TRAINING_RULES = ("train", "skipgram", "ntee", "line")
 
 
 def is_reusable(job: Job) -> bool:
-    return job.rule.shell.startswith(LAUNCHER)
-
-
-def arguments_of(job: Job) -> list[str]:
-    return shlex.split(job.command.removeprefix(LAUNCHER))
+    return job.call[:1] == [LAUNCHER]
 
 
 def work_of(job: Job) -> Work:
-    return Command.parse(arguments_of(job)).work
+    return Command.parse(job.call[1:]).work
 
 
 def accept_outputs(jobs: list[Job]) -> None:
@@ -27,8 +27,21 @@ def accept_outputs(jobs: list[Job]) -> None:
             work_of(job).save()
 
 
+def accept_earlier_training(planned: list[Job]) -> None:
+    """What an earlier release trained is reused if its inputs come out the same, whatever the code hash."""
+    accept_outputs(list(filter(is_trained_by_an_earlier_release, planned)))
+
+
+def is_trained_by_an_earlier_release(job: Job) -> bool:
+    if job.rule not in _TRAINING_RULES or job.reasons.is_forced or job.reasons.newer_inputs:
+        return False
+    output = job.outputs[0]
+    is_untouched = read_entry(RESULTS, output).get("is_migrated") and is_as_written(RESULTS, output)
+    return bool(is_untouched) and provenance_of(output).get("settings") == json.loads(job.params.settings)
+
+
 def mark_forced(jobs: list[Job]) -> None:
     """A job that the user forces must really run."""
-    for job in filter(is_reusable, jobs):
-        if job.reasons.is_forced:
+    for job in jobs:
+        if job.reasons.is_forced and is_reusable(job):
             Work("", [], job.outputs).force()

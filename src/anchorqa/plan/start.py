@@ -12,26 +12,27 @@ from anchorqa.config.layers import Layer, standing_layers
 from anchorqa.config.load import load
 from anchorqa.config.schema import Config
 from anchorqa.plan.batching import batch_predictions
-from anchorqa.plan.forecast import send_forecast
 from anchorqa.plan.guard import protect_checkpoints, warn_of_training
 from anchorqa.plan.internals import Invocation
 from anchorqa.plan.job import refuse
 from anchorqa.plan.leaks import check_searches
 from anchorqa.plan.machine import check_machine
-from anchorqa.plan.notes import write_notes
 from anchorqa.plan.overwriting import check_outputs
-from anchorqa.plan.reuse import accept_outputs, mark_forced
+from anchorqa.plan.reuse import accept_earlier_training, accept_outputs, mark_forced
+from anchorqa.plan.runs import record_runs
 from anchorqa.plan.whole import Plan
 from anchorqa.runtime import events
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.hardware import collect_garbage_less_often, count_gpus
 from anchorqa.runtime.memory import memory_mb
+from anchorqa.runtime.migration import ensure_manifest
 from anchorqa.runtime.presence import announce
+from anchorqa.runtime.store import RESULTS
 from anchorqa.sources.download import CONNECTIONS, CONTACT
 
 
 def start(workflow: Any, config: Mapping[str, Any], home: Path) -> Plan:
-    """The plan of `home/config.yaml` under the overlays of this Snakemake run."""
+    """The plan of `home/config.yaml` overridden by the configs of this Snakemake run."""
     invocation = Invocation(workflow)
     collect_garbage_less_often()
     _prepare_environment()
@@ -43,7 +44,7 @@ def start(workflow: Any, config: Mapping[str, Any], home: Path) -> Plan:
             f"To make that environment with conda: conda env create --file {home / 'envs/anchorqa.yaml'}"
         )
     try:
-        layers = [*standing_layers(home, Path()), *_overlays(invocation, config)]
+        layers = [*standing_layers(home, Path()), *_given_configs(invocation, config)]
         loaded = load(layers)
     except UserError as error:
         refuse(str(error))
@@ -61,11 +62,14 @@ def start(workflow: Any, config: Mapping[str, Any], home: Path) -> Plan:
 def _before_jobs(invocation: Invocation, plan: Plan) -> None:
     config = plan.config
     announce()
+    RESULTS.mkdir(exist_ok=True)
+    ensure_manifest(RESULTS)
     try:
         if not invocation.is_touch:
             check_machine(invocation)
             check_outputs(invocation.planned, config)
             check_searches(invocation.planned, plan.sources)
+            accept_earlier_training(invocation.planned)
         protect_checkpoints(invocation, config.protect_minutes)
         if invocation.is_touch:
             accept_outputs(invocation.jobs)
@@ -74,15 +78,30 @@ def _before_jobs(invocation: Invocation, plan: Plan) -> None:
             batch_predictions(invocation)
     except UserError as error:
         refuse(str(error))
-    send_forecast(invocation, plan)
+    if events.is_watched():
+        _send_plan(invocation, plan)
+
+
+def _send_plan(invocation: Invocation, plan: Plan) -> None:
+    from anchorqa.plan.downloads import download_of  # plain Snakemake need not wait for the import
+
+    planned = [job for job in invocation.planned if job.outputs]
+    jobs = [
+        events.PlannedJob(id=job.number, rule=job.rule, output=str(job.outputs[0]), log=str(job.logs[0]))
+        for job in planned
+    ]
+    events.send(
+        "plan", jobs=jobs, downloads=[it for job in planned if (it := download_of(job, plan.sources))]
+    )
 
 
 def _finish(invocation: Invocation, config: Config) -> None:
     """Snakemake calls no handler in a dry run, or where there is nothing to be done."""
+    ensure_manifest(RESULTS)
     if invocation.is_dry:
         warn_of_training(invocation, config.protect_minutes)
     else:
-        write_notes(invocation, config)
+        record_runs(invocation, config)
 
 
 def _share_the_machine(invocation: Invocation) -> None:
@@ -95,10 +114,10 @@ def _share_the_machine(invocation: Invocation) -> None:
         invocation.budget("mem_mb", memory_mb())
 
 
-def _overlays(invocation: Invocation, config: Mapping[str, Any]) -> list[Layer]:
+def _given_configs(invocation: Invocation, config: Mapping[str, Any]) -> list[Layer]:
     if invocation.is_module:
         return [Layer("the importing workflow's config", config)]
-    # Read apart, since Snakemake's own merge lets one overlay's source inherit from another's.
+    # Read apart, since Snakemake's own merge lets one config's source inherit from another's.
     return [*map(Layer.read, invocation.configfiles), Layer("--config", invocation.config_keys)]
 
 

@@ -1,12 +1,11 @@
 """Makes a step of a kind, and a job of steps. No kind is named here or elsewhere in the plan but BM25."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from anchorqa.config.trials import whole_name
-from anchorqa.contexts.settings import Evidence
 from anchorqa.paths import digest
 from anchorqa.plan.job import code, refuse
 from anchorqa.plan.models import MODEL_THREADS, checked_model
@@ -32,7 +31,6 @@ class StepJob:
     settings: dict[str, Any]  # by which a rerun is decided
     kinds: Sequence[Kind]
     inputs: dict[str, Any]
-    evidence: list[Evidence] = field(default_factory=list)  # that each kind reads, if they read any
 
     def __str__(self) -> str:
         return self.argument.model_dump_json()
@@ -85,9 +83,9 @@ class Steps:
                 checked_model(kind.model_folder)
         return {"step_files": files, "checked": self.sources.checked(*self.sources_among(files))}
 
-    def job(self, kind: Kind, step: Step, evidence: Evidence | None = None, **inputs: Any) -> StepJob:
+    def job(self, kind: Kind, step: Step, **inputs: Any) -> StepJob:
         inputs |= self.inputs([kind], [step])
-        return StepJob(step, tracked(step), [kind], inputs, [evidence] if evidence else [])
+        return StepJob(step, tracked(step), [kind], inputs)
 
     def sources_among(self, files: Sequence[str]) -> list[SourceFile]:
         return [

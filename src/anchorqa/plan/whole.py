@@ -4,16 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from anchorqa.config.schema import Config
-from anchorqa.plan.ablations import Ablations
+from anchorqa.plan.comparisons import Comparisons
 from anchorqa.plan.ensembles import Ensembles
 from anchorqa.plan.evidence import Contexts
-from anchorqa.plan.experiments import Experiments
 from anchorqa.plan.linking import Linkers
 from anchorqa.plan.readers import Readers
 from anchorqa.plan.retrieval import Retrieval
 from anchorqa.plan.sources import Sources
 from anchorqa.plan.steps import Steps
-from anchorqa.plan.sweeps import Sweeps
 from anchorqa.plan.wikis import Wikis
 
 
@@ -32,6 +30,4 @@ class Plan:
         self.contexts = Contexts(self.retrieval)
         self.readers = Readers(self.contexts)
         self.ensembles = Ensembles(self.readers)
-        self.experiments = Experiments(self.ensembles)
-        self.ablations = Ablations(self.readers)
-        self.sweeps = Sweeps(self.ensembles)
+        self.comparisons = Comparisons(self.ensembles)

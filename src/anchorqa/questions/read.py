@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from anchorqa.questions.files import TEXT_SHEETS, WORKBOOKS, contents, records
 from anchorqa.questions.question import Draft, check_file
-from anchorqa.questions.records import drafts, is_empty_row
+from anchorqa.questions.records import drafts, is_empty_row, json_records
 from anchorqa.questions.schema import QUESTIONS, Question
 from anchorqa.questions.settings import Columns
 from anchorqa.questions.sheets import NoQuestionsError, sheet_drafts, worksheet_drafts
@@ -62,7 +62,22 @@ def read_questions(
     """
     columns = columns or Columns()
     counts = Counter() if counts is None else counts
-    parts = _all_parts(source, member, columns, counts)
+    return _checked(_all_parts(source, member, columns, counts), source, columns, counts)
+
+
+def read_lines(lines: str, counts: Counter[str]) -> list[Question]:
+    """Of a table in memory, which has a line of JSON for each row."""
+    rows = enumerate(lines.splitlines(), 1)
+    entries = (
+        (f"row {number}", it)
+        for number, line in rows
+        for _, it in json_records(line, f"row {number}", counts)
+    )
+    part = _part_of("the table of questions", entries, Columns(), counts)
+    return _checked([part] if part.drafts else [], part.file, Columns(), counts)
+
+
+def _checked(parts: list[Part], source: object, columns: Columns, counts: Counter[str]) -> list[Question]:
     if not parts:
         raise UserError(f"{source} holds no questions. Add some, or remove this split from the config.")
     rows: list[Question] = []
@@ -124,11 +139,15 @@ def _parts(content: bytes, name: str, columns: Columns, counts: Counter[str]) ->
         return _worksheets(content, name, columns, counts)
     if suffix in TEXT_SHEETS:
         return [Part(name, None, list(sheet_drafts(decoded(content), name, columns, counts)))]
-    filled = (entry for entry in records(content, name, counts) if not is_empty_row(entry[1]))
+    return [_part_of(name, records(content, name, counts), columns, counts)]
+
+
+def _part_of(name: str, entries: Iterator[tuple[str, Any]], columns: Columns, counts: Counter[str]) -> Part:
+    filled = (entry for entry in entries if not is_empty_row(entry[1]))
     by_record = [list(drafts(place, record, columns)) for place, record in filled]
     if any(by_record) and not all(by_record):
         counts[LEFT_OUT + "passages without questions"] += by_record.count([])
-    return [Part(name, None, [draft for found in by_record for draft in found])]
+    return Part(name, None, [draft for found in by_record for draft in found])
 
 
 def _worksheets(content: bytes, name: str, columns: Columns, counts: Counter[str]) -> list[Part]:
@@ -185,7 +204,7 @@ def _check_ids(rows: list[Question], places: list[str]) -> None:
         first_places[row["id"]] = place
 
 
-def _check_columns_were_found(rows: list[Question], columns: Columns, source: Path) -> None:
+def _check_columns_were_found(rows: list[Question], columns: Columns, source: object) -> None:
     """A record may lack a key, so a misspelt one shows only in the whole."""
     for role, column in columns.single.items():
         if not any(dict(row)[role] for row in rows):

@@ -13,14 +13,18 @@ AnswerAs = Literal["label", "text", "from_0", "from_1"]
 class Columns(Section):
     question: Column | None = None
     options: Annotated[list[Column], Field(min_length=2)] | str | None = None
+    """A list of columns, or the one column that holds the whole list."""
     wrong: Annotated[list[Column], Field(min_length=1)] | str | None = None
+    """In place of `options`: the wrong options, where `answer` holds the right one's text."""
     answer: Column | None = None
     id: Column | None = None
     passage: Column | None = None
     group: Column | None = None
     document: Column | None = neutral(None)
     answer_as: AnswerAs | None = None
+    """Whether the answer is a label, an option's text or a position."""
     seed: NonNegativeInt = 0
+    """Of the shuffle that places the right option among `wrong`."""
 
     @property
     def single(self) -> dict[str, Column]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NotRequired, TypedDict
 
-from anchorqa.contexts.schema import Piece
+from anchorqa.contexts.schema import Passage
 from anchorqa.runtime.tables import Float32, declare_rows
 
 
@@ -16,7 +16,7 @@ class Prediction(TypedDict):
     # The scores under each rotation of the options, where `scores` is their mean.
     rotations: NotRequired[list[list[Float32]] | None]
     # For each option, where the member finds its own evidence, as BM25 does.
-    evidence: NotRequired[list[list[Piece]] | None]
+    evidence: NotRequired[list[list[Passage]] | None]
     # What the model wrote, with its thoughts, where it answers in words.
     reply: NotRequired[str | None]
     # Why the member gave no answer, such as "refused by a content filter". All its scores are then 0.

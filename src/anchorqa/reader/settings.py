@@ -23,7 +23,9 @@ class Unsure(Section):
     """Another reader answers first. Its answer stands unless its probability is `below` this."""
 
     reader: Annotated[Name, Refers("readers")]
+    """The reader that answers first."""
     below: Share = 0.95
+    """It is unsure where its answer's probability is under this."""
 
 
 class ReaderKind(Kind):
@@ -39,8 +41,11 @@ class ReaderKind(Kind):
     may_warm_up: ClassVar[bool] = True
 
     evidence: Annotated[Name, Refers("evidence")] = "retrieved"
+    """An entry of `evidence`."""
     shards: Shards = 1
+    """Jobs that predict a split: a number, or a map such as `{dev: 1, test: 4}`."""
     unsure: Unsure | None = neutral(None)
+    """Lets another reader answer first. This one reads, and is cited, only where that one is unsure."""
 
     def identity(self) -> Values:
         """What its predictions are named by, beside its model and its contexts."""
@@ -74,12 +79,19 @@ class Scoring(Section):
 
 class Schedule(Section):
     epochs: NonNegativeInt = 8
+    """0 skips the second stage."""
     batch_size: PositiveInt = 24
+    """Questions for each update."""
     learning_rate: PositiveFloat = 2e-5
+    """The peak rate."""
     warmup: Share = 0.1
+    """The share of updates over which the rate rises."""
     weight_decay: NonNegativeFloat = 0.01
+    """AdamW's, on matrices."""
     clip: PositiveFloat = 1.0
+    """The largest gradient norm."""
     keep: Literal["last", "best"] = "last"
+    """The last epoch, or the one with the best dev accuracy."""
     seed: NonNegativeInt = 0
 
 
@@ -91,7 +103,9 @@ class Sample(Section):
     """The most questions of each data set that are trained on, and scored after each epoch."""
 
     max_questions: PositiveInt | None = None
+    """A seeded sample of each data set to train on. Null is all."""
     max_dev_questions: PositiveInt | None = None
+    """Likewise, to score after each epoch."""
 
 
 class Inherited(Section):
@@ -116,13 +130,16 @@ class FirstStage(Inherited, NotInherited):
     """Training that comes before the target's."""
 
     self_assessment: bool = False
+    """First trains an epoch on cloze questions that are generated from the passages."""
 
 
 class Mix(Section):
     """The shares of training questions that get another question's evidence, and that get none."""
 
     irrelevant: Share = 0.0
+    """The share that get another question's evidence."""
     absent: Share = 0.0
+    """The share that get none."""
 
     @model_validator(mode="after")
     def _adds_up(self) -> Self:
@@ -133,5 +150,8 @@ class Mix(Section):
 
 class SecondStage(Schedule, Sample):
     mix: Mix | None = neutral(None)
+    """Trains some questions with wrong evidence or none, so that the reader learns not to rely on it."""
     train_on: Annotated[list[Name] | None, Refers("datasets")] = None
+    """The data sets of the second stage. Null is the one being answered, if it has a train split."""
     drop: Annotated[Drop, Refers("datasets")] = Field(default_factory=dict)
+    """`{DATASET: SHARE}` of the questions to leave out, chosen by the seed."""

@@ -1,4 +1,4 @@
-"""One prediction from a question's views: each piece of evidence, or each rotation of the options."""
+"""One prediction from a question's views: each passage of evidence, or each rotation of the options."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ def combined(question: str, scores: np.ndarray, prompt: Prompt | None, counts: C
     """`scores` has a row for each view. For PMI, the last row is that with no question."""
     if prompt and prompt.normalise == "pmi":
         scores = scores[:-1] - scores[-1]
-    by_piece = bool(prompt and prompt.pieces)
-    is_rotated = len(scores) > 1 and not by_piece
-    # Piece by piece, the probabilities are averaged and not their logarithms (Shi et al. 2023, REPLUG).
-    mean = np.logaddexp.reduce(scores) - np.log(len(scores)) if by_piece else scores.mean(axis=0)
+    by_passage = bool(prompt and prompt.pieces)
+    is_rotated = len(scores) > 1 and not by_passage
+    # Passage by passage, the probabilities are averaged and not their logarithms (Shi et al. 2023, REPLUG).
+    mean = np.logaddexp.reduce(scores) - np.log(len(scores)) if by_passage else scores.mean(axis=0)
     if is_rotated:
         counts["questions rotated"] += 1
         counts["answers that a rotation changes"] += len(set(scores.argmax(axis=1))) > 1

@@ -40,13 +40,13 @@ class Settings:
 
 
 def citations(judge: Judge | None, cases: Sequence[Case]) -> Iterator[CitationRow]:
-    for case, piece in zip(cases, judge.cite(cases) if judge else [None] * len(cases), strict=True):
+    for case, passage in zip(cases, judge.cite(cases) if judge else [None] * len(cases), strict=True):
         yield {
             "id": case.question["id"],
-            "covered": bool(piece) if judge or not case.pieces else None,
-            "evidence": quotation(piece) if piece else None,
-            "document": document_of(piece) or piece["source"] if piece else None,
-            "section": piece.get("section") if piece else None,
+            "covered": bool(passage) if judge or not case.passages else None,
+            "evidence": quotation(passage) if passage else None,
+            "document": document_of(passage) or passage["source"] if passage else None,
+            "section": passage.get("section") if passage else None,
         }
 
 

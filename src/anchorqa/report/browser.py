@@ -1,6 +1,7 @@
 """The data of the question browser. Each text is stored once, and named by its number."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,12 @@ from anchorqa.evaluation.schema import AnswerRow, probabilities_of
 from anchorqa.evaluation.scoring import chosen, credits, read_predictions
 from anchorqa.evaluation.verdict import has_confidence
 from anchorqa.questions.schema import Question
-from anchorqa.reader.tokens.sequences import ReadPiece
+from anchorqa.reader.tokens.sequences import ReadPassage
+from anchorqa.report.closed_book import effects_of_evidence
 from anchorqa.report.shown import Shown
-from anchorqa.report.twin import Twin
 
-# Of what the budget cut, the page holds the start. `anchorqa explain` lists every piece.
-CUT_PIECES = 2
+# Of what the budget cut, the page holds the start. `anchorqa explain` lists every passage.
+CUT_PASSAGES = 2
 CUT_CHARACTERS = 200
 _TEMPERED = "divides each member's scores by its temperature, and adds them up by these weights."
 _COMBINATIONS = {
@@ -69,16 +70,16 @@ def _texts_read(stored: Stored, members: list[Member]) -> list[set[tuple[int, st
     read: list[set[tuple[int, str]]] = [set() for _ in stored.questions]
     for member in {member.result.reader: member for member in members}.values():
         for texts, by_option in zip(read, stored.readings(member), strict=True):
-            for option, pieces in enumerate(by_option):
-                texts.update((option, piece["text"]) for piece in pieces if piece["kept"])
+            for option, passages in enumerate(by_option):
+                texts.update((option, passage["text"]) for passage in passages if passage["kept"])
     return read
 
 
 def browser_data(
-    stored: Stored, summary: Summary, citations: list[CitationRow], twin: Twin | None = None
+    stored: Stored, summary: Summary, citations: list[CitationRow], closed_book: Path | None = None
 ) -> Shown:
     texts = Texts()
-    against_twin = twin.effects(stored.answers) if twin else None
+    evidence_effects = effects_of_evidence(stored.answers, closed_book) if closed_book else None
     effects = linking_effects(stored)
     # The order of document, question and option does not change what is cut.
     shown: dict[str, Member] = {}
@@ -89,7 +90,7 @@ def browser_data(
     questions = [
         _question(stored, row, answer, texts)
         | {"votes": votes[index], "linking": 0 if effects is None else int(np.sign(effects[index]))}
-        | {"evidence": against_twin[index] if against_twin else 0}
+        | {"evidence": evidence_effects[index] if evidence_effects else 0}
         | _cited(citations[index])
         for index, (row, answer) in enumerate(zip(stored.questions, stored.answers, strict=True))
     ]
@@ -98,7 +99,7 @@ def browser_data(
         "weights": [round(member.voting_weight, 2) for member in summary.members],
         "combination": _combination(summary),
         "comparesLinking": effects is not None,
-        "twin": twin.name if twin and against_twin else None,
+        "closedBook": closed_book.stem if closed_book and evidence_effects else None,
         "questions": questions,
         "views": views,
         "texts": list(texts),
@@ -162,22 +163,22 @@ def _question(stored: Stored, row: Question, answer: AnswerRow, texts: Texts) ->
 def _view(stored: Stored, member: Member, texts: Texts) -> Shown:
     is_shared = member.shares_a_prompt
     documents = [
-        [_document(pieces, texts) for pieces in (by_option[:1] if is_shared else by_option)]
+        [_document(passages, texts) for passages in (by_option[:1] if is_shared else by_option)]
         for by_option in stored.readings(member)
     ]
     return {"reader": member.result.reader, "shared": is_shared, "documents": documents}
 
 
-def _document(pieces: list[ReadPiece], texts: Texts) -> list[Any]:
-    """The pieces shown, each as kind, citation, what was read and what was cut; and how many are not."""
+def _document(passages: list[ReadPassage], texts: Texts) -> list[Any]:
+    """The passages shown, each as kind, citation, what was read and what was cut; and how many are not."""
     shown = []
     cut: dict[str, int] = {}
-    for piece in pieces:
-        kind = piece["kind"]
-        text = piece["text"]
-        read_to = piece["kept"]
+    for passage in passages:
+        kind = passage["kind"]
+        text = passage["text"]
+        read_to = passage["kept"]
         cut[kind] = cut.get(kind, 0) + (not read_to)
-        if read_to or cut[kind] <= CUT_PIECES:
+        if read_to or cut[kind] <= CUT_PASSAGES:
             rest = text[read_to : read_to + CUT_CHARACTERS] + "…" * (len(text) > read_to + CUT_CHARACTERS)
-            shown.append([texts[part] for part in (kind, citation(piece), text[:read_to], rest)])
-    return [shown, len(pieces) - len(shown)]
+            shown.append([texts[part] for part in (kind, citation(passage), text[:read_to], rest)])
+    return [shown, len(passages) - len(shown)]

@@ -16,7 +16,6 @@ from anchorqa.report import charts, figures
 from anchorqa.report.browser import browser_data
 from anchorqa.report.entity_map import HEIGHT, WIDTH, entity_map
 from anchorqa.report.shown import Shown
-from anchorqa.report.twin import Twin
 from anchorqa.runtime.files import write_text
 from anchorqa.runtime.provenance import provenance
 from anchorqa.runtime.stage import run
@@ -30,10 +29,9 @@ FORMAT_VERSION = 1
 class Settings:
     name: str  # NAME or dev/NAME
     has_dev: bool = False  # whether the data set has a dev split, whose report this one may point to
-    twin: Twin | None = None
 
 
-def contents(finished: Finished, logs: Path, has_dev: bool = False, twin: Twin | None = None) -> Shown:
+def contents(finished: Finished, logs: Path, has_dev: bool = False, closed_book: Path | None = None) -> Shown:
     stored = Stored(finished)
     summary = finished.summary
     citations = list(read_rows(finished.path(paths.answers(finished.name, ".parquet")), CITATIONS))
@@ -65,7 +63,7 @@ def contents(finished: Finished, logs: Path, has_dev: bool = False, twin: Twin |
         "points": entity_map(coverage["entities"], finished.path(line)) if coverage and line else [],
         "map_size": (WIDTH, HEIGHT),
         "costs": figures.stage_costs(finished, logs),
-        "data": browser_data(stored, summary, citations, twin),
+        "data": browser_data(stored, summary, citations, closed_book),
         "record": {"format_version": FORMAT_VERSION, "provenance": provenance()},
     }
 
@@ -94,9 +92,16 @@ def render(templates: Path, values: Shown) -> str:
     return environment.get_template("page.html").render(values)
 
 
-def main(settings: Settings, results: Path, logs: Path, templates: Path, output: Path) -> None:
+def main(
+    settings: Settings,
+    results: Path,
+    logs: Path,
+    templates: Path,
+    output: Path,
+    closed_book: Path | None = None,
+) -> None:
     finished = Finished.load(results, settings.name)
-    write_text(output, render(templates, contents(finished, logs, settings.has_dev, settings.twin)))
+    write_text(output, render(templates, contents(finished, logs, settings.has_dev, closed_book)))
 
 
 if __name__ == "__main__":

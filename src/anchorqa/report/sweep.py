@@ -2,19 +2,19 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import matplotlib
+import matplotlib.figure
 import numpy as np
-from matplotlib.figure import Figure
 
 from anchorqa.comparisons.render import NAMES, Table, as_accuracy, as_gain
-from anchorqa.evaluation.scoring import Credits, scored_credits
+from anchorqa.evaluation.compare import Figure, Result, figure_of, paired_credits
 from anchorqa.report.charts import COLOURS, STYLE
 from anchorqa.runtime.files import atomic
-from anchorqa.runtime.intervals import Interval, accuracy_interval, paired_interval
+from anchorqa.runtime.intervals import Interval
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import read_record
 
@@ -28,8 +28,7 @@ class Settings:
     split: str
     keys: list[str]
     values: list[list[Any]]  # for each row, one for each key
-    runs: list[str]
-    trained_on: list[str] = field(default_factory=list)  # the data sets that any row's reader trained on
+    runs: list[str]  # the ensemble of each row
 
 
 def share_cut(predictions: Path) -> float | None:
@@ -46,42 +45,40 @@ def share_cut(predictions: Path) -> float | None:
     return cut / (read + cut) if read + cut else None
 
 
-def sweep_table(settings: Settings, credits: Credits, shares: list[float | None]) -> Table:
-    grid = [[*settings.keys, "Accuracy", "Gain over the first row", "Evidence cut"]]
+def sweep_table(settings: Settings, results: list[Result], figures: list[Figure]) -> Table:
+    grid = [[*settings.keys, "Accuracy", "Gain over the first row", "Evidence cut", "Run"]]
     records = []
-    for number, (values, earned, share) in enumerate(
-        zip(settings.values, credits.earned, shares, strict=True)
+    predictions = [Path(result.summary.members[0].predictions) for result in results]
+    for values, (questions, _, accuracy, gain), table, path in zip(
+        settings.values, figures, predictions, settings.runs, strict=True
     ):
-        accuracy = accuracy_interval(earned, credits.identities)
-        gain = paired_interval(earned - credits.earned[0], credits.identities) if number else None
+        share, name = share_cut(table), str(Path(path).relative_to("results/ensemble").with_suffix(""))
         cut = "" if share is None else f"{100 * share:.0f}"
-        grid.append([*map(_written, values), as_accuracy(accuracy), as_gain(gain) if gain else "", cut])
+        grid.append([*map(_written, values), as_accuracy(accuracy), as_gain(gain) if gain else "", cut, name])
         records.append(
             dict(zip(settings.keys, map(_written, values), strict=True))
-            | {"questions": len(earned), **accuracy.named("accuracy"), "evidence_cut": share}
+            | {"questions": questions, **accuracy.named("accuracy"), "evidence_cut": share, "run": name}
             | (gain.named("gain") if gain else {})
         )
     notes = ["Figures are in percent, with 95% intervals. Gains are paired."]
-    if len(set(settings.runs)) < len(settings.runs):
+    if len(set(predictions)) < len(predictions):
         notes.append("Some rows are one and the same run, since their values make no difference to it.")
     if settings.split == "test":
         notes.append("These are test questions. Choose settings on dev.")
     dataset = NAMES.get(settings.dataset, settings.dataset)
-    title = f"{settings.reader} on {len(credits.identities):,} {settings.split} questions of {dataset}."
+    title = f"{settings.reader} on {figures[0].questions:,} {settings.split} questions of {dataset}."
     return Table(title, [grid], notes, records)
 
 
-def plot(settings: Settings, credits: Credits, output: Path) -> None:
+def plot(settings: Settings, figures: list[Figure], output: Path) -> None:
     """Accuracy by the first key, with a line for each combination of the others."""
     ticks = list(dict.fromkeys(_written(values[0]) for values in settings.values))
     lines: dict[str, list[tuple[int, Interval]]] = defaultdict(list)
-    for (first, *others), earned in zip(settings.values, credits.earned, strict=True):
+    for (first, *others), row in zip(settings.values, figures, strict=True):
         named = (f"{key} {_written(value)}" for key, value in zip(settings.keys[1:], others, strict=True))
-        lines[", ".join(named)].append(
-            (ticks.index(_written(first)), accuracy_interval(earned, credits.identities))
-        )
+        lines[", ".join(named)].append((ticks.index(_written(first)), row.accuracy))
     with matplotlib.rc_context(STYLE), atomic(output) as partial:
-        figure = Figure(figsize=(6.5, 3.8), layout="constrained")
+        figure = matplotlib.figure.Figure(figsize=(6.5, 3.8), layout="constrained")
         axes = figure.subplots()
         for number, (label, points) in enumerate(lines.items()):
             shift = 0.25 * ((number + 0.5) / len(lines) - 0.5)  # so that the intervals stand apart
@@ -106,11 +103,12 @@ def _written(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def main(settings: Settings, rows: Path, questions: Path, output: Path) -> None:
-    predictions = [rows / f"{name}.parquet" for name in settings.runs]
-    credits = scored_credits(questions, predictions, settings.trained_on)
-    plot(settings, credits, output.with_suffix(".svg"))
-    sweep_table(settings, credits, list(map(share_cut, predictions))).write(output)
+def main(settings: Settings, output: Path) -> None:
+    results = [Result.read(Path(path)) for path in settings.runs]
+    first, *others = paired_credits(*results)
+    figures = [figure_of(first), *(figure_of(credits, first) for credits in others)]
+    plot(settings, figures, output.with_suffix(".svg"))
+    sweep_table(settings, results, figures).write(output)
 
 
 if __name__ == "__main__":

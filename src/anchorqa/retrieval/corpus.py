@@ -12,7 +12,7 @@ from anchorqa.documents.convert import Converter
 from anchorqa.documents.formats import FORMATS, PANDOC, RECORDS, is_document
 from anchorqa.documents.paragraphs import Paragraph, UnreadableError, under_headings
 from anchorqa.retrieval import text_files
-from anchorqa.retrieval.passages import Piece, heading_line, passages, sentence_pieces
+from anchorqa.retrieval.passages import Excerpt, heading_line, paragraph_excerpts, passages
 from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES, Sentence
 from anchorqa.retrieval.splitting import LONGEST_SENTENCE
 from anchorqa.runtime.errors import UserError
@@ -45,7 +45,7 @@ class File(NamedTuple):
 
 
 class CorpusReader:
-    """`counts` says how many pieces were read, and what was left out."""
+    """`counts` says how many excerpts were read, and what was left out."""
 
     def __init__(self, converter: Converter, prose: bool | None = None, passage_words: int | None = None):
         self.converter = converter
@@ -94,13 +94,13 @@ class CorpusReader:
         elif suffix in FORMATS:
             title, paragraphs, faults = self.converter.document(file.stream, FORMATS[suffix])
             file.faults.update(faults)
-            yield from self._pieces(paragraphs, file.document, title, stem)
+            yield from self._excerpts(paragraphs, file.document, title, stem)
         elif self.prose or (self.prose is None and not file.is_named):
             blocks = text_files.prose_blocks(text_files.prose_lines(file.stream, file.faults))
-            yield from self._pieces(under_headings(blocks), file.document, "", stem)
+            yield from self._excerpts(under_headings(blocks), file.document, "", stem)
         elif self.passage_words:
             blocks = text_files.line_blocks(text_files.sentence_lines(file.stream, file.faults))
-            yield from self._pieces(under_headings(blocks), file.document, "", stem)
+            yield from self._excerpts(under_headings(blocks), file.document, "", stem)
         else:
             for line in text_files.sentence_lines(file.stream, file.faults):
                 for text in _as_it_is(line):
@@ -114,19 +114,21 @@ class CorpusReader:
             elif self.prose or self.passage_words:
                 above = (record.heading,) if record.heading else ()
                 paragraphs = (it._replace(headings=above + it.headings) for it in _prose(record.contents))
-                yield from self._pieces(paragraphs, document, record.title)
+                yield from self._excerpts(paragraphs, document, record.title)
             else:
                 for text in _as_it_is(record.contents):
                     yield {"text": text, "document": document, "section": record.heading or None}
 
-    def _pieces(
+    def _excerpts(
         self, paragraphs: Iterable[Paragraph], document: str, title: str, stem: str = ""
     ) -> Iterator[Sentence]:
         for (headings, page), group in groupby(paragraphs, lambda it: (it.headings, it.page)):
             start = heading_line(title, headings) or heading_line(stem, [])
             section = f"page {page}" if page else (headings[-1] if headings else None)
-            pieces: Iterable[Piece] = (piece for paragraph in group for piece in sentence_pieces(paragraph))
-            for lead_in, quote in passages(pieces, self.passage_words) if self.passage_words else pieces:
+            excerpts: Iterable[Excerpt] = (
+                excerpt for paragraph in group for excerpt in paragraph_excerpts(paragraph)
+            )
+            for lead_in, quote in passages(excerpts, self.passage_words) if self.passage_words else excerpts:
                 yield {
                     "text": start + lead_in + quote,
                     "document": document,
@@ -143,7 +145,7 @@ def _as_it_is(text: str) -> list[str]:
     """The text, unless it is blank, or too long for a sentence: every hit would hold a copy of it."""
     if len(text) <= LONGEST_SENTENCE:
         return [text] if text else []
-    return [piece.quote for paragraph in _prose(text) for piece in sentence_pieces(paragraph)]
+    return [excerpt.quote for paragraph in _prose(text) for excerpt in paragraph_excerpts(paragraph)]
 
 
 def main(settings: Settings, files: list[Path], output: Path) -> None:

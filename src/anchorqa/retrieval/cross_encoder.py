@@ -3,7 +3,6 @@
 from typing import Literal
 
 from anchorqa.retrieval.kinds import RerankerKind
-from anchorqa.runtime.kind import SENTENCE_TOKENS, Cost, Load
 from anchorqa.runtime.settings import MaxLength, Precision, Pretrained, neutral
 
 
@@ -11,6 +10,7 @@ class CrossEncoder(RerankerKind, Pretrained):
     kind: Literal["cross_encoder"] = neutral("cross_encoder")
     model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     max_length: MaxLength = 256
+    """Tokens for a query and a sentence together."""
     precision: Precision = "auto"
 
     @staticmethod
@@ -18,7 +18,3 @@ class CrossEncoder(RerankerKind, Pretrained):
         from anchorqa.models.encoders import PairScorer
 
         return PairScorer
-
-    def cost(self, load: Load) -> Cost:
-        pair = load.question_tokens + load.option_tokens + SENTENCE_TOKENS
-        return Cost(tokens=load.options * self.depth * pair)

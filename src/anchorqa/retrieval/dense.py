@@ -17,7 +17,7 @@ from anchorqa.retrieval.schema import Ranked
 from anchorqa.retrieval.scope import Documents
 from anchorqa.retrieval.settings import Encoding, PrefixedEncoding
 from anchorqa.runtime.errors import DamagedError
-from anchorqa.runtime.kind import Cost, Files, Load, Place, Values, as_json
+from anchorqa.runtime.kind import Files, Place, Values, as_json
 from anchorqa.runtime.settings import Name, Pretrained, Refers, Section, neutral
 
 
@@ -79,20 +79,25 @@ class DenseRetriever:
 class DenseVectors(Encoding, Pretrained):
     model: str = "sentence-transformers/all-MiniLM-L6-v2"
     sentence_prefix: str = ""
+    """Replaces the model's own prompt for sentences."""
 
 
 class DenseIndex(DenseVectors):
     index: str = "Flat"
+    """A Faiss factory string. `Flat` is exact. For the ARC Corpus try `IVF4096,SQ8`."""
 
 
 class DenseHits(DenseIndex):
     query_prefix: str = ""
+    """Replaces the model's own prompt for queries, as E5 needs."""
     probes: PositiveInt = 32
+    """The cells that an IVF index visits."""
 
 
 class Dense(RetrieverKind, DenseHits):
     kind: Literal["dense"] = neutral("dense")
     skip: Annotated[list[Name], Refers("corpora")] = Field(default_factory=list)
+    """Corpora to leave to BM25."""
 
     @staticmethod
     def worker() -> type:
@@ -119,7 +124,3 @@ class Dense(RetrieverKind, DenseHits):
             **super().step_files(place),
             "index": paths.dense_index(place.corpus, self.name_of(DenseIndex)),
         }
-
-    def cost(self, load: Load) -> Cost:
-        tokens = load.question_tokens + load.option_tokens
-        return Cost(load.options * tokens, load.options * 4e-5 * load.corpus_megabytes)

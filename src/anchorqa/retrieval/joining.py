@@ -19,7 +19,7 @@ from anchorqa.retrieval.kinds import RetrieverKind
 from anchorqa.retrieval.lexical import BATCH, MAX_CLAUSES, Bm25Search, Lexical, query_terms
 from anchorqa.retrieval.schema import Ranked
 from anchorqa.retrieval.settings import Bm25Query
-from anchorqa.runtime.kind import Cost, Files, Load, Place, Values
+from anchorqa.runtime.kind import Files, Place, Values
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.settings import neutral
 from anchorqa.runtime.tables import in_batches
@@ -87,6 +87,7 @@ class JoiningRetriever:
 class Joining(RetrieverKind):
     kind: Literal["joining"] = neutral("joining")
     neighbours: Annotated[int, Field(ge=0, le=100)] = 0
+    """For each linked entity, also searches this many articles with the nearest LINE vectors."""
 
     needs_java = True
 
@@ -103,6 +104,3 @@ class Joining(RetrieverKind):
     def step_files(self, place: Place) -> Files:
         line = {"line": paths.wiki_table("line", place.corpus_settings.wiki)} if self.neighbours else {}
         return {"index": paths.index(place.corpus), **line}
-
-    def cost(self, load: Load) -> Cost:
-        return Lexical().cost(load)

@@ -21,7 +21,9 @@ class ListedRetriever(RetrieverKind):
     """One that is named in an evidence's `retrievers`. With no `corpus`, it brings its own text."""
 
     corpus: Annotated[Name | None, Refers("corpora")] = None
+    """An entry of `corpora`. With null, your class brings its own text, which is credited to its name."""
     links: bool = False
+    """Hands each question's links to `retrieve`. The evidence then needs a `linker`."""
 
     @property
     def name(self) -> str:
@@ -46,7 +48,9 @@ class RerankerKind(Kind):
     """Its worker is a `rerank.Reranker`."""
 
     depth: Annotated[int, Field(ge=1, le=1000)] = 10
+    """Sentences that it reads for each option."""
     shards: Shards = 1
+    """Jobs for a split, as for a reader."""
 
 
 AnyReranker = Annotated[SerializeAsAny[RerankerKind], told_by_kind("reranker", default="cross_encoder")]

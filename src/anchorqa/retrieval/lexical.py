@@ -17,7 +17,7 @@ from anchorqa.retrieval.schema import Ranked
 from anchorqa.retrieval.scope import Documents
 from anchorqa.retrieval.settings import Bm25, Bm25Query
 from anchorqa.runtime.files import read_json
-from anchorqa.runtime.kind import Cost, Files, Load, Place, Values
+from anchorqa.runtime.kind import Files, Place, Values
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.tables import in_batches
 
@@ -135,6 +135,3 @@ class Lexical(RetrieverKind):
 
     def step_files(self, place: Place) -> Files:
         return {"index": paths.index(place.corpus)}
-
-    def cost(self, load: Load) -> Cost:
-        return Cost(seconds=load.options * (0.001 + 6e-6 * load.corpus_megabytes))

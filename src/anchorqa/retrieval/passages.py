@@ -1,4 +1,4 @@
-"""Makes a corpus's pieces, each of which starts with its context: title, headings and lead-ins."""
+"""Makes a corpus's excerpts, each of which starts with its context: title, headings and lead-ins."""
 
 import re
 import textwrap
@@ -12,7 +12,7 @@ MAX_LEAD_INS = 3  # the innermost
 _PRONOUN = re.compile(r"(?:It|Its|They|Their|This|These|He|His|She|Her)\b")
 
 
-class Piece(NamedTuple):
+class Excerpt(NamedTuple):
     lead_in: str  # what must be read before it, with its closing mark
     quote: str
 
@@ -23,25 +23,25 @@ def heading_line(title: str, headings: Iterable[str]) -> str:
     return f"{' > '.join(names)}: " if names else ""
 
 
-def sentence_pieces(paragraph: Paragraph) -> Iterator[Piece]:
+def paragraph_excerpts(paragraph: Paragraph) -> Iterator[Excerpt]:
     """A sentence that starts with a pronoun is led in by the last one that does not."""
     lead_ins = [sentences[-1] for text in paragraph.lead_ins if (sentences := list(short_sentences(text)))]
     lead_in = _closed(lead_ins[-MAX_LEAD_INS:])
     if paragraph.is_whole and len(paragraph.text) <= LONGEST_SENTENCE:
-        yield Piece(lead_in, paragraph.text)
+        yield Excerpt(lead_in, paragraph.text)
         return
     subject = ""
     for sentence in short_sentences(paragraph.text):
         if _PRONOUN.match(sentence):
-            yield Piece(lead_in + subject, sentence)
+            yield Excerpt(lead_in + subject, sentence)
         else:
-            yield Piece(lead_in, sentence)
+            yield Excerpt(lead_in, sentence)
             subject = _closed([sentence])
 
 
-def passages(sentences: Iterable[Piece], max_words: int) -> Iterator[Piece]:
+def passages(sentences: Iterable[Excerpt], max_words: int) -> Iterator[Excerpt]:
     """Runs of whole sentences of at most `max_words` words. A longer sentence is a passage by itself."""
-    run: list[Piece] = []
+    run: list[Excerpt] = []
     words = 0
     for sentence in sentences:
         length = len(sentence.quote.split())
@@ -55,8 +55,8 @@ def passages(sentences: Iterable[Piece], max_words: int) -> Iterator[Piece]:
         yield _joined(run)
 
 
-def _joined(run: list[Piece]) -> Piece:
-    return Piece(run[0].lead_in, " ".join(sentence.quote for sentence in run))
+def _joined(run: list[Excerpt]) -> Excerpt:
+    return Excerpt(run[0].lead_in, " ".join(sentence.quote for sentence in run))
 
 
 def _closed(lead_ins: list[str]) -> str:

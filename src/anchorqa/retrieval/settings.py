@@ -20,25 +20,34 @@ from anchorqa.runtime.settings import (
 
 class Bm25(Section):
     k1: NonNegativeFloat = 1.2
+    """BM25's saturation of term frequency."""
     b: Share = 0.75
+    """BM25's length normalisation."""
 
 
 class Unit(Section):
     """What one hit is: a sentence or, with `passage_words`, a passage of up to that many words."""
 
     passage_words: Annotated[int, Field(ge=10, le=2000)] | None = neutral(None)
+    """Searches passages of up to this many words, in place of sentences."""
 
 
 class WikiPart(Unit):
     part: Literal["articles", "abstracts"] = "articles"
+    """Of a wiki."""
 
 
 class Corpus(Bm25, WikiPart):
     files: list[SourceFile] = Field(default_factory=list)
-    prose: bool | None = None  # by default, the text files in a folder or an archive are prose
+    """SOURCEs, which make one index."""
+    prose: bool | None = None
+    """Whether text is split into sentences. Null splits the text files in a folder or an archive."""
     wiki: Annotated[Name | None, Refers("wikis")] = None
+    """In place of `files`: a wiki, of which the sentences of 5 to 80 words are searched."""
     shards: ShardCount = 1
+    """Jobs that encode it for dense retrieval."""
     search_shards: Shards = 1
+    """Jobs that search it for a split, given like a reader's `shards`."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -53,7 +62,9 @@ class Bm25Query(Bm25):
 
 class Encoding(Section):
     pooling: Literal["mean", "cls"] = "mean"
+    """`mean` applies only to a folder with no `modules.json`. `cls` applies to any model."""
     max_length: MaxLength = 256
+    """Tokens for each text."""
     precision: Precision = "auto"
 
 

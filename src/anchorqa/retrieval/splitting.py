@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 LONGEST_SENTENCE = 2000  # characters
-_PIECE = 400  # of a longer one
+_PART_LENGTH = 400  # of a longer one
 
 _END = re.compile(r"""[.!?]["'”’)\]]{0,3}(\s+)(?=["'“‘(\[]?(\w))""")
 _ABBREVIATION = re.compile(
@@ -36,6 +36,6 @@ def short_sentences(paragraph: str) -> Iterator[str]:
     """Like `split_sentences`, but a run of text without any stop is cut between words."""
     for sentence in split_sentences(paragraph):
         if len(sentence) > LONGEST_SENTENCE:
-            yield from textwrap.wrap(sentence, _PIECE, expand_tabs=False, replace_whitespace=False)
+            yield from textwrap.wrap(sentence, _PART_LENGTH, expand_tabs=False, replace_whitespace=False)
         else:
             yield sentence

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from anchorqa.retrieval.passages import Piece, heading_line, passages
+from anchorqa.retrieval.passages import Excerpt, heading_line, passages
 from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES, Sentence
 from anchorqa.retrieval.settings import WikiPart
 from anchorqa.retrieval.splitting import split_sentences
@@ -34,7 +34,7 @@ def article_passages(
     for heading, text in _sections(article, part):
         context = heading_line(article["title"], [heading])
         sentences = _sentences(text, counts, is_list)
-        for passage in passages((Piece("", sentence) for sentence in sentences), max_words):
+        for passage in passages((Excerpt("", sentence) for sentence in sentences), max_words):
             yield {
                 "text": context + passage.quote,
                 "title": article["title"],
@@ -69,14 +69,16 @@ def main(settings: WikiPart, articles: Path, output: Path, lists: Path | None = 
 
     def rows() -> Iterator[Sentence]:
         progress = Progress(f"Reading {articles}", "articles")
-        for article in read_rows(
-            articles, ARTICLES, ["title", "text", "abstract_end", "headings", "is_list"]
-        ):
+        columns = ["title", "text", "abstract_end", "headings"]
+        for article in read_rows(articles, ARTICLES, columns):
             progress.advance()
-            if words := settings.passage_words or (article.get("is_list") and LIST_WORDS):
-                yield from article_passages(article, settings.part, counts, words)
+            if settings.passage_words:
+                yield from article_passages(article, settings.part, counts, settings.passage_words)
             else:
                 yield from article_sentences(article, settings.part, counts)
+        for page in read_rows(lists, ARTICLES, columns) if lists else ():
+            words = settings.passage_words or LIST_WORDS
+            yield from article_passages(page, settings.part, counts, words, is_list=True)
         if not counts["sentences"]:
             raise UserError(f"{articles} holds no sentences. Name another wiki for this corpus.")
 

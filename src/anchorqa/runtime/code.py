@@ -15,6 +15,12 @@ PACKAGE = "anchorqa"
 UNHASHED = re.compile(
     r"anchorqa\.((\w+\.)+settings|kinds|paths|runtime\.(costs|errors|hardware|presence|progress|provenance))"
 )
+# A checkpoint depends on its tables by content, and on this code. Of the rest, training uses only plumbing.
+_TRAINING = "anchorqa.reader.training.train"
+_TRAINING_CODE = re.compile(
+    r"anchorqa\.(reader\.training\.\w+|reader\.local\.(?!memory)\w+|reader\.tokens\.(?!parts)\w+"
+    r"|models\.(loading|special_tokens|weights))"
+)
 _WHOLE = "whole-"  # starts the hash of a user's code, unless an earlier release took it
 
 
@@ -61,7 +67,8 @@ def _files(modules: tuple[str, ...]) -> dict[str, Path]:
     while waiting:
         module = waiting.pop()
         file = module_file(module)
-        if file and module not in files and not UNHASHED.fullmatch(module):
+        counts = modules[0] != _TRAINING or _TRAINING_CODE.fullmatch(module)
+        if file and counts and module not in files and not UNHASHED.fullmatch(module):
             files[module] = file
             waiting += _read(module, file)[1]
     return files

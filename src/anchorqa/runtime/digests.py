@@ -21,6 +21,7 @@ from anchorqa.runtime.files import TIMESTAMP
 from anchorqa.runtime.tables import LEFT_OUT
 
 STORE = ".finished"  # under results/
+_NOT_TRAINED_ON = ("group", "document", "section", "source")
 _NEVER_READ = (".git", ".ipynb_checkpoints", ".obsidian")
 
 
@@ -69,6 +70,23 @@ def remembered_digest(paths: Sequence[Path], results: Path = Path("results")) ->
         note.parent.mkdir(parents=True, exist_ok=True)
         note.write_text(f"{state}\n{digest}\n")
     return digest
+
+
+def training_digest(table: Path) -> str:
+    """Of what training reads of a table of questions. A release may add columns, and a citation's place."""
+
+    def read(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {
+                key: read(it) for key, it in value.items() if it is not None and key not in _NOT_TRAINED_ON
+            }
+        return list(map(read, value)) if isinstance(value, list) else value
+
+    try:
+        batches = pq.ParquetFile(table, pre_buffer=False).iter_batches(batch_size=256)
+        return text_digest([text_digest(read(row)) for batch in batches for row in batch.to_pylist()])
+    except (OSError, pa.ArrowException) as error:
+        raise DamagedError(table, error) from None
 
 
 def files_in(path: Path) -> list[Path]:

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypedDict
 
 from anchorqa.runtime.errors import visible
 
@@ -12,6 +12,13 @@ VARIABLE = "ANCHORQA_WATCHED"  # holds the id of the process that watches
 _MARK = "\x1e"  # ASCII's record separator. `visible` keeps it out of users' text
 
 Event = dict[str, Any]
+
+
+class PlannedJob(TypedDict):
+    id: int
+    rule: str
+    output: str
+    log: str
 
 
 def is_watched() -> bool:

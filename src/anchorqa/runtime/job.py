@@ -19,7 +19,7 @@ from typing import Any
 from anchorqa.runtime import protection
 from anchorqa.runtime.batching import jobs_to_take_on
 from anchorqa.runtime.code import code_hash
-from anchorqa.runtime.digests import text_digest
+from anchorqa.runtime.digests import content_digest, text_digest
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.hardware import collect_garbage_less_often
 from anchorqa.runtime.provenance import begin_job
@@ -80,6 +80,8 @@ def _do(job: Command) -> None:
     call(import_module(job.stage).main, job.arguments, job.work.reads, job.work.key)
     if replace(job.work).key == job.work.key:  # or else an input was edited meanwhile
         job.work.save()
+    else:
+        job.work.enter(content_digest([output]) for output in job.work.writes)
 
 
 def _do_in_advance(job: Command) -> None:

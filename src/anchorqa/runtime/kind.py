@@ -1,11 +1,11 @@
-"""What every kind tells the plan about itself: its settings, its files, its cost and its code."""
+"""What every kind tells the plan about itself: its settings, its files and its code."""
 
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, JsonValue, model_validator
 from pydantic_core import PydanticCustomError
@@ -17,8 +17,6 @@ from anchorqa.runtime.settings import OwnArguments, Pretrained, Section, SourceF
 
 Values = dict[str, JsonValue]
 Files = Mapping[str, str | SourceFile]  # by the name of the worker's argument
-
-SENTENCE_TOKENS = 25
 
 
 @dataclass(frozen=True)
@@ -41,28 +39,11 @@ class Place:
         return {it: paths.questions(self.dataset, it) for it in earlier if it in self.splits[self.dataset]}
 
 
-class Load(NamedTuple):
-    """About what one question brings with it."""
-
-    options: float = 4
-    question_tokens: float = 25
-    option_tokens: float = 6
-    evidence_tokens: float = 0  # of one option
-    all_evidence_tokens: float = 0  # of all options together, without repeats
-    corpus_megabytes: float = 0  # of the text that is searched
-
-
-class Cost(NamedTuple):
-    """About what one question costs."""
-
-    tokens: float = 0  # that the kind's model reads
-    seconds: float = 0  # of one core, for all else
-
-
 class Kind(Section):
     """The settings of a kind. Its module imports torch and other slow libraries only inside functions."""
 
     kind: str
+    """A built-in kind, or your class as `module:Class`."""
 
     needs_java: ClassVar[bool] = False
 
@@ -79,9 +60,6 @@ class Kind(Section):
     def step_files(self, place: Place) -> Files:
         """The files that the worker is made with. They are inputs of its job."""
         return {"model": self.model_folder} if self.model_folder else {}
-
-    def cost(self, load: Load) -> Cost:
-        return Cost()
 
     def memory(self, model_config: Values, weight_bytes: int) -> int:
         """About how many bytes its job needs on a CPU, for a model with that config.json. 0 is unknown."""

@@ -76,8 +76,11 @@ class HubDataset(Section):
     SPLITS: ClassVar = {"train": "train", "dev": "validation", "test": "test"}  # the Hub's name for each
 
     hub: Annotated[str, Field(pattern=r"^([\w.-]+/)?[\w.-]+$")]
+    """In place of the three splits: a data set on the Hugging Face Hub. Its `validation` is dev."""
     subset: str | None = None
+    """One of its configurations."""
     revision: str | None = None
+    """A branch, a tag or a commit."""
 
     @property
     def location(self) -> str:
@@ -170,7 +173,9 @@ class OwnArguments(Section):
     """The keyword arguments that a user's class is made with."""
 
     options: dict[str, JsonValue] = neutral({})
+    """Keyword arguments. Write a small number as `0.001` or `1.0e-3`, since YAML reads `1e-3` as text."""
     files: dict[str, Annotated[SourceFile, AfterValidator(_check_whole_file)]] = neutral({})
+    """More keyword arguments. Each is a SOURCE, a file or a folder, and arrives as a `Path`."""
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
@@ -183,17 +188,27 @@ class Pretrained(Section):
     """A model: a Hub id with its revision, or a folder."""
 
     model: str
+    """A Hub id, or a folder relative to the run's directory. Weights must be safetensors."""
     revision: str | None = None
+    """Of a Hub model. Null is the newest when it is first fetched."""
 
 
 class Hardware(Section):
     """How readers use the machine. None of this is part of a result, so a change reruns nothing."""
 
     micro_batch: Annotated[int, Field(gt=0)] | None = None
+    """Questions in one pass, halved when memory runs out. Null is 2,000 tokens, or 65,000 on a GPU."""
     gradient_checkpointing: bool = False
+    """Less memory for more time, where the model supports it."""
     compile: bool = False
+    """Uses `torch.compile`."""
     deterministic: bool = False
+    """Uses only kernels that repeat exactly. A CPU needs no such setting."""
     save_minutes: Annotated[float, Field(ge=0)] = 10
+    """Between saves of a training's progress."""
     requests: Annotated[int, Field(ge=1, le=1000)] = 4
+    """Requests to a server that run side by side."""
     request_seconds: Annotated[float, Field(gt=0)] = 600
+    """The longest wait for one reply."""
     retries: Annotated[int, Field(ge=0, le=100)] = 8
+    """Further tries of a request that fails."""

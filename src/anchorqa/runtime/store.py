@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,9 +16,10 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from anchorqa.runtime.digests import STORE, content_digest, remembered_digest, text_digest
+from anchorqa.runtime.digests import STORE, content_digest, remembered_digest, text_digest, training_digest
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.files import atomic, read_json, remove, write_text
+from anchorqa.runtime.manifest import update_entry
 from anchorqa.runtime.shards import RECUT, check_shards_fit
 from anchorqa.runtime.tables import read_record, table_writer
 
@@ -26,7 +27,7 @@ RESULTS = Path("results")
 VERSIONS = 2  # of each output: the present one, and the one to which an undone change returns
 # Paths in these folders hold the names of readers and evidences, which are no part of the work. So work is
 # shared within each. Elsewhere a path may say what the settings do not, or be written into the output.
-SHARED = ("checkpoints", "contexts", "highlights", "predictions", "sweeps")
+SHARED = ("checkpoints", "contexts", "highlights", "predictions")
 _DIGESTS = ".digests"
 _SHARD = re.compile(r"\.?(?P<number>\d+)-?of-?(?P<count>\d+)(?=\.parquet$)")
 
@@ -109,6 +110,7 @@ class Work:
             for output in self.writes:
                 copy(output, folder / output.name)
             digests = {output.name: content_digest([output]) for output in self.writes}
+            self.enter(digests.values())
             (folder / _DIGESTS).write_text(json.dumps(digests))
         remove(self._forced)
         self._discard_old_versions()
@@ -121,10 +123,12 @@ class Work:
                 for name, output in zip(kept.digests, self.writes, strict=True):
                     with atomic(output) as partial:
                         copy(kept.folder / name, partial)
+                self.enter(kept.digests.values())
                 if not is_own:
                     self.save()
             elif shards := _in_other_shards(version, self._shard[1]):
                 _recut(shards, *self._shard, self.writes[0])
+                self.enter([content_digest(self.writes)])
             else:
                 continue
             if is_own:
@@ -135,6 +139,11 @@ class Work:
     def force(self) -> None:
         """Reuse nothing for these outputs until they have been made again."""
         write_text(self._forced, "")
+
+    def enter(self, digests: Iterable[str]) -> None:
+        """Put the outputs, which have these digests, into the manifest."""
+        for output, digest in zip(self.writes, digests, strict=True):
+            update_entry(RESULTS, output, digests=[digest], is_migrated=False)
 
     @property
     def _shard(self) -> tuple[int, int]:
@@ -166,6 +175,8 @@ class Work:
         path = paths[0]
         if path.parent == self.writes[0].parent == RESULTS / "checkpoints":
             name = path.name  # a checkpoint records the one that it started from
+        elif self.writes[0].parent == RESULTS / "checkpoints" and path.suffix == ".parquet":
+            return ["", training_digest(path)]
         else:
             name = "" if path.is_relative_to(RESULTS) or path.is_dir() else path.name  # it tells the format
         return [name, remembered_digest(paths)]

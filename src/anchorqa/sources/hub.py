@@ -1,6 +1,6 @@
 """Fetches a data set from the Hugging Face Hub, as one archive with a folder for each split.
 
-Files are dealt into subsets and splits as https://huggingface.co/docs/datasets/repository_structure says.
+Files are assigned to subsets and splits as https://huggingface.co/docs/datasets/repository_structure says.
 """
 
 import re

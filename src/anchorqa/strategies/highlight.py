@@ -43,10 +43,11 @@ def highlights(row: Context, words: dict[str, list[Word]]) -> list[list[list[int
     spans = []
     for index, option in enumerate(row["options"]):
         keys = asked | {word.lower for word in words[option]}
-        by_piece = (
-            [word for word in words[piece["text"]] if word.lower in keys] for piece in document(row, index)
+        by_passage = (
+            [word for word in words[passage["text"]] if word.lower in keys]
+            for passage in document(row, index)
         )
-        spans.append([[edge for word in hits for edge in (word.start, word.end)] for hits in by_piece])
+        spans.append([[edge for word in hits for edge in (word.start, word.end)] for hits in by_passage])
     return spans
 
 

@@ -10,7 +10,7 @@ from xml.parsers.expat import ErrorString
 import pyarrow as pa
 
 from anchorqa.runtime.errors import UserError
-from anchorqa.wikipedia.pieces import Dump
+from anchorqa.wikipedia.chunks import Dump
 from anchorqa.wikipedia.shards import SHARD
 from anchorqa.wikipedia.site import MAIN, Site, read_site
 from anchorqa.wikipedia.wikitext import render
@@ -37,7 +37,7 @@ class Export:
 
 @dataclass(frozen=True)
 class Parsed:
-    """A piece's whole pages, and the XML on either side. `tail` is None if no page starts in it."""
+    """A chunk's whole pages, and the XML on either side. `tail` is None if no page starts in it."""
 
     head: bytes
     rows: pa.RecordBatch
@@ -55,8 +55,8 @@ def open_export(name: str, source: int, beginning: bytes) -> Export:
         raise UserError(f"{name} has a malformed <siteinfo>: {error}. Download or export it again.") from None
 
 
-def parse_piece(export: Export, piece: bytes | tuple[Dump, int]) -> Parsed:
-    xml = piece if isinstance(piece, bytes) else piece[0].read(piece[1])
+def parse_chunk(export: Export, chunk: bytes | tuple[Dump, int]) -> Parsed:
+    xml = chunk if isinstance(chunk, bytes) else chunk[0].read(chunk[1])
     first = xml.find(PAGE)
     last = xml.rfind(PAGE)
     if first < 0:

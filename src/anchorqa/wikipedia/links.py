@@ -129,7 +129,7 @@ def _mend(parts: list[str]) -> list[str]:
 
 
 def targets_in(text: str, site: Site) -> list[str]:
-    """The articles that a piece of wikitext links to."""
+    """The articles that a chunk of wikitext links to."""
     if "[[" not in text:
         return []
     return extract(remove_foreign(text, site)[0].replace(GAP, ""), site)[1].targets

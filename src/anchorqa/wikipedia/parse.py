@@ -15,14 +15,14 @@ from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import table_writer
-from anchorqa.wikipedia.export import PAGE, Export, Parsed, open_export, parse_pages, parse_piece
-from anchorqa.wikipedia.pieces import Dump, check_size, deal
+from anchorqa.wikipedia.chunks import Dump, assign, check_size
+from anchorqa.wikipedia.export import PAGE, Export, Parsed, open_export, parse_chunk, parse_pages
 from anchorqa.wikipedia.shards import SHARD
 
 CLOSING = b"</mediawiki>"
 
-Piece = bytes | tuple[Dump, int]
-Mapper = Callable[[Callable[[Piece], Parsed], Iterable[Piece]], Iterator[Parsed]]
+Chunk = bytes | tuple[Dump, int]
+Mapper = Callable[[Callable[[Chunk], Parsed], Iterable[Chunk]], Iterator[Parsed]]
 Batch = tuple[pa.RecordBatch, Counter[str]]
 
 
@@ -37,7 +37,7 @@ def main(settings: Settings, dumps: list[Path], output: Path, threads: int) -> N
     files = [Dump(source, path, settings.members[source]) for source, path in enumerate(dumps)]
     for file in files:
         file.check()
-    dealt = deal([file.pieces for file in files], settings.shard, settings.shards)
+    assigned = assign([file.chunks for file in files], settings.shard, settings.shards)
     counts: Counter[str] = Counter()
     progress = Progress(f"Shard {settings.shard + 1} of {settings.shards}", "pages")
     with ExitStack() as stack:
@@ -45,8 +45,8 @@ def main(settings: Settings, dumps: list[Path], output: Path, threads: int) -> N
         if threads > 1:
             mapper = partial(map_ahead, stack.enter_context(ProcessPoolExecutor(threads)), 2 * threads)
         writer = stack.enter_context(table_writer(output, SHARD, counts, use_dictionary=False))
-        for file, pieces in zip(files, dealt, strict=True):
-            for rows, tally in read_dump(file, pieces, mapper) if pieces else ():
+        for file, chunks in zip(files, assigned, strict=True):
+            for rows, tally in read_dump(file, chunks, mapper) if chunks else ():
                 counts.update(tally)
                 progress.advance(tally["pages"])
                 if rows.num_rows:
@@ -54,45 +54,45 @@ def main(settings: Settings, dumps: list[Path], output: Path, threads: int) -> N
 
 
 def map_ahead(
-    pool: Executor, ahead: int, parse: Callable[[Piece], Parsed], pieces: Iterable[Piece]
+    pool: Executor, ahead: int, parse: Callable[[Chunk], Parsed], chunks: Iterable[Chunk]
 ) -> Iterator[Parsed]:
     """Like `pool.map`, which would hold the whole dump if the writer fell behind."""
     waiting: deque[Future[Parsed]] = deque()
-    for piece in pieces:
-        waiting.append(pool.submit(parse, piece))
+    for chunk in chunks:
+        waiting.append(pool.submit(parse, chunk))
         if len(waiting) > ahead:
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
 
 
-def read_dump(dump: Dump, pieces: range, mapper: Mapper) -> Iterator[Batch]:
-    """The pages that start in these pieces."""
+def read_dump(dump: Dump, chunks: range, mapper: Mapper) -> Iterator[Batch]:
+    """The pages that start in these chunks."""
     if dump.is_seekable:
         export = open_export(str(dump.path), dump.source, dump.beginning())
-        parsed = mapper(partial(parse_piece, export), ((dump, piece) for piece in pieces))
-        yield from stitch(export, parsed, map(dump.read, range(pieces.stop, dump.pieces)), pieces.start == 0)
+        parsed = mapper(partial(parse_chunk, export), ((dump, chunk) for chunk in chunks))
+        yield from stitch(export, parsed, map(dump.read, range(chunks.stop, dump.chunks)), chunks.start == 0)
         return
-    for name, chunks in dump.streams():
-        first = next(chunks, b"")
+    for name, stream in dump.streams():
+        first = next(stream, b"")
         export = open_export(name, dump.source, first)
-        yield from stitch(export, mapper(partial(parse_piece, export), chain([first], chunks)), (), True)
+        yield from stitch(export, mapper(partial(parse_chunk, export), chain([first], stream)), (), True)
 
 
 def stitch(
-    export: Export, pieces: Iterable[Parsed], later: Iterable[bytes], is_first: bool
+    export: Export, chunks: Iterable[Parsed], later: Iterable[bytes], is_first: bool
 ) -> Iterator[Batch]:
-    """Each piece's pages, after those that straddle its start. The last is finished from `later`."""
+    """Each chunk's pages, after those that straddle its start. The last is finished from `later`."""
     # What precedes a later shard's first page belongs to the shard before it.
     pending = bytearray() if is_first else None
-    for piece in pieces:
+    for chunk in chunks:
         if pending is not None:
-            pending += piece.head
+            pending += chunk.head
             check_size(len(pending), export.name)
-        if piece.tail is not None:
+        if chunk.tail is not None:
             rows, counts = parse_pages(export, _from_first_page(pending or bytearray()))
-            yield pa.concat_batches([rows, piece.rows]), counts + piece.counts
-            pending = bytearray(piece.tail)
+            yield pa.concat_batches([rows, chunk.rows]), counts + chunk.counts
+            pending = bytearray(chunk.tail)
     if pending is not None:
         yield parse_pages(export, _finish(export, pending, later))
 

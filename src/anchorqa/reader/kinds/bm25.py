@@ -5,13 +5,12 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from anchorqa.contexts.schema import Piece
+from anchorqa.contexts.schema import Passage
 from anchorqa.reader.predictions import Prediction
 from anchorqa.reader.score import ScorerInput
 from anchorqa.reader.settings import ReaderKind
 from anchorqa.retrieval.lucene import Lucene
 from anchorqa.retrieval.schema import Ranked
-from anchorqa.runtime.kind import Cost, Load
 
 Terms = Callable[[str], frozenset[str]]
 
@@ -41,27 +40,27 @@ class Bm25Scorer:
             yield {
                 "id": row["id"],
                 "scores": [score for score, _ in best],
-                "evidence": [pieces for _, pieces in best],
+                "evidence": [passages for _, passages in best],
             }
 
     def _best(
         self, question: str, option: str, by_corpus: Sequence[Ranked], terms: Terms
-    ) -> tuple[float, list[Piece]]:
+    ) -> tuple[float, list[Passage]]:
         """An option's score, and the sentence that earned it."""
         score = 0.0
-        pieces: list[Piece] = []
+        passages: list[Passage] = []
         for hits, corpus in zip(by_corpus, self.corpora, strict=True):
             place = best_hit(question, option, hits, terms)
             if place is not None and hits["scores"][place] > score:
                 score = hits["scores"][place]
-                pieces = [
+                passages = [
                     {"kind": "sentence", "source": corpus, "text": hits["sentences"][place], "share": None}
                 ]
                 if (documents := hits.get("documents")) and (sections := hits.get("sections")):
-                    pieces[0].update({"document": documents[place], "section": sections[place]})
+                    passages[0].update({"document": documents[place], "section": sections[place]})
                 if quote_starts := hits.get("quote_starts"):
-                    pieces[0]["quote_start"] = quote_starts[place]
-        return score, pieces
+                    passages[0]["quote_start"] = quote_starts[place]
+        return score, passages
 
 
 class Bm25(ReaderKind):
@@ -78,6 +77,3 @@ class Bm25(ReaderKind):
 
     def idle_keys(self) -> dict[str, str]:
         return {"shards": "with 'kind: bm25'"}
-
-    def cost(self, load: Load) -> Cost:
-        return Cost(seconds=0.0005)

@@ -11,8 +11,11 @@ from anchorqa.reader.tokens.settings import Order
 class Gpt(Trainable):
     kind: Literal["gpt"] = "gpt"
     order: Order = "d|qo"
+    """Of document, question and option. `|` is the delimiter."""
     highlight: bool = False
+    """Marks the document's tokens that are content words of the question or the option."""
     lm_weight: NonNegativeFloat = 0.0
+    """The weight of the language-model loss."""
 
     network = "anchorqa.reader.local.gpt:GptNetwork"
     gives_logits = True

@@ -10,6 +10,7 @@ from anchorqa.runtime.kind import Values
 class Nli(Trainable):
     kind: Literal["nli"] = "nli"
     order: Order = "d|qo"
+    """Of document, question and option. `|` ends the premise."""
 
     network = "anchorqa.reader.local.nli:NliNetwork"
     defaults: ClassVar[Values] = {"first_stage": None, "epochs": 0, "max_length": 256, "order": "d|qo"}

@@ -5,13 +5,14 @@ from typing import ClassVar, Literal
 from anchorqa.reader.kinds.shots import shots_file
 from anchorqa.reader.kinds.trainable import Trainable
 from anchorqa.reader.tokens.settings import Lora, Prompt
-from anchorqa.runtime.kind import Cost, Files, Load, Place, Values
+from anchorqa.runtime.kind import Files, Place, Values
 
 
 class Prompted(Trainable):
     kind: Literal["prompted"] = "prompted"
     prompt: Prompt
     lora: Lora | None = None
+    """Trains a LoRA adapter. Null trains all weights."""
 
     network = "anchorqa.reader.local.prompted:PromptedNetwork"
     defaults: ClassVar[Values] = {"first_stage": None, "epochs": 0, "max_length": 512, "prompt": {}}
@@ -36,12 +37,3 @@ class Prompted(Trainable):
             changes |= {"normalise": "none", "question_free": Prompt().question_free}
         in_training = self.model_copy(update={"prompt": self.prompt.model_copy(update=changes)})
         return Trainable.training_settings(in_training)
-
-    def cost(self, load: Load) -> Cost:
-        asked = 5 + load.question_tokens * self.prompt.question + load.all_evidence_tokens
-        options = load.options * load.option_tokens
-        if self.prompt.score == "letter":
-            return Cost(
-                tokens=min(self.max_length, asked + options) * min(self.prompt.rotations, load.options)
-            )
-        return Cost(tokens=min(self.max_length, asked) + options)

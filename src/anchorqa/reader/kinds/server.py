@@ -10,14 +10,16 @@ from anchorqa.reader.score import REPLIES
 from anchorqa.reader.servers.settings import Server, ServerScoring
 from anchorqa.reader.settings import ReaderKind
 from anchorqa.reader.tokens.settings import Format, Prompt
-from anchorqa.runtime.kind import Cost, Files, Load, Place, Values, as_json
+from anchorqa.runtime.kind import Files, Place, Values, as_json
 from anchorqa.runtime.settings import MaxLength
 
 
 class Served(ReaderKind, Server):
     kind: Literal["server"] = "server"
     model: str
+    """The model's name on the server."""
     max_length: MaxLength
+    """Counts words and punctuation marks, since the server's tokenizer is not known."""
     prompt: Prompt
 
     defaults: ClassVar[Values] = {
@@ -47,9 +49,6 @@ class Served(ReaderKind, Server):
 
     def step_files(self, place: Place) -> Files:
         return shots_file(self.prompt, self.evidence, place)
-
-    def cost(self, load: Load) -> Cost:
-        return Cost(seconds=0.5)
 
     @model_validator(mode="after")
     def _names_what_answers(self) -> Self:

@@ -13,7 +13,7 @@ from anchorqa.reader.settings import ReaderKind
 from anchorqa.reader.tokens.sequences import document
 from anchorqa.retrieval.hits import MAX_QUESTION
 from anchorqa.retrieval.settings import Encoding
-from anchorqa.runtime.kind import Cost, Load, Place, Values
+from anchorqa.runtime.kind import Place, Values
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.settings import MaxLength, Precision, Pretrained
 from anchorqa.runtime.tables import in_batches
@@ -41,21 +41,23 @@ class SimilarityScorer:
                 question = questions[_question(row)]
                 yield [
                     support(
-                        question, vectors[option], [vectors[piece["text"]] for piece in document(row, index)]
+                        question,
+                        vectors[option],
+                        [vectors[passage["text"]] for passage in document(row, index)],
                     )
                     for index, option in enumerate(row["options"])
                 ]
             progress.advance(len(rows))
 
 
-def support(question: np.ndarray, option: np.ndarray, pieces: Sequence[np.ndarray]) -> float:
-    """The option's mean cosine with the pieces, of which those nearest to the question weigh most.
+def support(question: np.ndarray, option: np.ndarray, passages: Sequence[np.ndarray]) -> float:
+    """The option's mean cosine with the passages, of which those nearest to the question weigh most.
 
-    With no piece, it is the option's cosine with the question. All vectors have length 1.
+    With no passage, it is the option's cosine with the question. All vectors have length 1.
     """
-    if not pieces:
+    if not passages:
         return float(question @ option)
-    matrix = np.array(pieces)
+    matrix = np.array(passages)
     return float(np.average(matrix @ option, weights=np.exp(SHARPNESS * (matrix @ question))))
 
 
@@ -66,12 +68,13 @@ def _question(row: Context) -> str:
 def _texts(row: Context) -> Iterator[str]:
     for index, option in enumerate(row["options"]):
         yield option
-        yield from (piece["text"] for piece in document(row, index))
+        yield from (passage["text"] for passage in document(row, index))
 
 
 class Similarity(ReaderKind, Pretrained):
     kind: Literal["similarity"] = "similarity"
     max_length: MaxLength
+    """Tokens for each text."""
     precision: Precision = "auto"
 
     defaults: ClassVar[Values] = {"max_length": 256, "model": "sentence-transformers/all-MiniLM-L6-v2"}
@@ -85,8 +88,3 @@ class Similarity(ReaderKind, Pretrained):
 
     def step_settings(self, place: Place) -> Values:
         return self.identity()
-
-    def cost(self, load: Load) -> Cost:
-        return Cost(
-            tokens=load.question_tokens + load.options * load.option_tokens + load.all_evidence_tokens
-        )

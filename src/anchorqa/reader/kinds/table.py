@@ -103,6 +103,7 @@ class ReadyPredictions(Section):
     dev: SourceFile | None = None
     test: SourceFile | None = None
     normalise: Literal["none", "characters"] = "none"
+    """`characters` divides each score by its option's length."""
 
 
 def _one_file_for_all(entry: Any) -> Any:
@@ -113,6 +114,7 @@ def _one_file_for_all(entry: Any) -> Any:
 class Table(ReaderKind):
     kind: Literal["table"] = "table"
     predictions: Annotated[ReadyPredictions, BeforeValidator(_one_file_for_all)]
+    """A SOURCE, or a map with one for each split."""
 
     reads = "questions"
     may_warm_up = False

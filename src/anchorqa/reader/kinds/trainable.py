@@ -16,7 +16,7 @@ from anchorqa.reader.settings import (
     TrainingSchedule,
 )
 from anchorqa.reader.tokens.settings import Format
-from anchorqa.runtime.kind import Cost, Load, Place, Values
+from anchorqa.runtime.kind import Place, Values
 from anchorqa.runtime.settings import MaxLength, Precision, Pretrained
 
 
@@ -27,8 +27,11 @@ class Trainable(ReaderKind, SecondStage, Pretrained):
 
     model: str = "google-bert/bert-large-uncased"
     max_length: MaxLength = 512
+    """Tokens for each option, or for the whole prompt."""
     precision: Precision | Literal["int8"] = "auto"
+    """`auto` is bf16 where the hardware has it. `int8` is for prompted readers on an x86 CPU."""
     first_stage: FirstStage | None = Field(default_factory=lambda: FirstStage.model_validate({}))
+    """Training before the second stage. Null skips it. A null setting in it is the reader's own."""
 
     @staticmethod
     def worker() -> type:
@@ -80,10 +83,6 @@ class Trainable(ReaderKind, SecondStage, Pretrained):
         reason = "on a reader that does not train"
         advice = f"{reason}. To try a few questions, use anchorqa run NAME --limit N"
         return dict.fromkeys(SecondStage.model_fields, reason) | {"max_questions": advice}
-
-    def cost(self, load: Load) -> Cost:
-        sequence = load.question_tokens + load.option_tokens + load.evidence_tokens
-        return Cost(tokens=load.options * min(self.max_length, sequence))
 
     def memory(self, model_config: Values, weight_bytes: int) -> int:
         return prediction_bytes(model_config, weight_bytes, self.form.kind, self.precision)

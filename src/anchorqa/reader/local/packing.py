@@ -35,7 +35,7 @@ class Packed(NamedTuple):
 
     ids: Tensor
     positions: Tensor
-    last_seers: Tensor  # the last place in the row that sees this token, or -1 for padding
+    last_attending: Tensor  # the last position that attends to this token, or -1 for padding
     questions: Tensor
     places: Tensor  # of the token that predicts it
     targets: Tensor
@@ -45,8 +45,8 @@ class Packed(NamedTuple):
     def mask(self) -> Tensor:
         """For each question, whether the token of a row may see the token of a column."""
         places = torch.arange(self.ids.shape[1], device=self.ids.device)
-        seer = places[:, None]
-        return (places == seer) | ((places < seer) & (seer <= self.last_seers[:, None, :]))
+        query = places[:, None]
+        return (places == query) | ((places < query) & (query <= self.last_attending[:, None, :]))
 
 
 def can_pack(config: Any, max_length: int) -> bool:
@@ -110,7 +110,7 @@ def join_views(views: Sequence[Example]) -> list[Example]:
 
 def pack(batch: Batch) -> Packed:
     """`batch` has a row for each option, with the prompt as its first segment. Its preamble is left out."""
-    rows: list[list[list[int]]] = [[] for _ in range(batch.shape[0])]  # id, position, last seer
+    rows: list[list[list[int]]] = [[] for _ in range(batch.shape[0])]  # id, position, last attending position
     branches: list[list[int]] = [[] for _ in rows]  # the places of the latest sequence's tokens
     scored = []
     skipped = batch.preamble
@@ -146,7 +146,7 @@ def log_likelihoods(model: Any, batch: Batch, preamble: Preamble) -> Tensor:
     mask = torch.where(may_see, 0.0, torch.finfo(model.dtype).min).to(model.dtype)[:, None]
     # The vocabulary is large, so only the places that predict a token reach it, and each just once.
     places, of_token = (packed.questions * packed.ids.shape[1] + packed.places).unique(return_inverse=True)
-    with _skipping_idle_places(model, (packed.last_seers >= 0).flatten().nonzero()[:, 0], places):
+    with _skipping_idle_places(model, (packed.last_attending >= 0).flatten().nonzero()[:, 0], places):
         output = model.base_model(
             input_ids=packed.ids,
             position_ids=packed.positions,

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import time
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 from urllib.parse import urlsplit
 
 from anchorqa.reader.servers.settings import ServerScoring
@@ -36,13 +36,21 @@ class RefusedError(UserError):
     said = ""
 
 
+class Remedies(NamedTuple):
+    """How a message tells the user to name the address, and the variable that holds the key."""
+
+    url: str = "'url'"
+    add_key: str = "add 'key_env: MY_KEY' to the reader"
+
+
 class ServerClient:
     """The library pauses between tries, as `Retry-After` asks, up to two minutes. Threads may share it."""
 
-    def __init__(self, settings: ServerScoring, hardware: Hardware):
+    def __init__(self, settings: ServerScoring, hardware: Hardware, remedies: Remedies | None = None):
         import openai  # takes a second, which planning need not always pay
 
         self.settings = settings
+        self._url_key, self._add_key = remedies or Remedies()
         self.is_chat = bool(settings.form.prompt and settings.form.prompt.chat)
         self._path = "/chat/completions" if self.is_chat else "/completions"
         self._address = f"{settings.url}{self._path}"
@@ -78,7 +86,7 @@ class ServerClient:
             ) from None
         except openai.APIConnectionError:
             raise UserError(
-                f"{self._address} cannot be reached. Start the server, or correct 'url'."
+                f"{self._address} cannot be reached. Start the server, or correct {self._url_key}."
             ) from None
 
     def _post_patiently(self, body: Fields) -> str:
@@ -109,7 +117,7 @@ class ServerClient:
         except (ValueError, LookupError, TypeError, AttributeError):
             raise UserError(
                 f"{self._address} gave no completion, but: {self._without_key(text)[:200]!r}. "
-                f"Check that 'url' is the server's OpenAI-compatible address, which usually ends in /v1."
+                f"Check that {self._url_key} is the OpenAI-compatible address, which usually ends in /v1."
             ) from None
 
     def _error(self, response: Any) -> UserError:
@@ -129,13 +137,13 @@ class ServerClient:
         if status in (401, 403):
             return (
                 "No key was sent. Put this server's key in an environment variable, such as MY_KEY, "
-                "and add 'key_env: MY_KEY' to the reader."
+                f"and {self._add_key}."
             )
         if 300 <= status < 400:
             host = urlsplit(response.headers.get("Location", "")).hostname or "another path"
-            return f"It redirects to {host}, and no redirect is followed. Write the final address in 'url'."
+            return f"It redirects to {host}, and no redirect is followed. Give the final address."
         if status == 404:
-            return f"Check that it serves the model '{self.settings.model}', and that 'url' ends in /v1."
+            return f"Check that it serves '{self.settings.model}', and that its address ends in /v1."
         if wait := response.headers.get("Retry-After"):
             return f"Its Retry-After is {wait!r:.40}. Run again after that. The replies so far are kept."
         if status in (402, 408, 429) or status >= 500:

@@ -58,8 +58,11 @@ class Server(Section):
     model_config = ConfigDict(hide_input_in_errors=True)
 
     url: Annotated[str, AfterValidator(_check_url)] | None = neutral(None)
+    """The server's address, which usually ends in `/v1`."""
     key_env: Annotated[str, AfterValidator(_check_variable)] | None = neutral(None)
+    """The environment variable that holds this server's key."""
     request: Annotated[dict[str, JsonValue], AfterValidator(_check_request)] = neutral({})
+    """Further fields of each request. A null field is not sent, and one that holds a key is refused."""
 
 
 class ServerScoring(Server):

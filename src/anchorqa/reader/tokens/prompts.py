@@ -9,11 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from anchorqa.contexts.schema import POOLED, Context, Piece
+from anchorqa.contexts.schema import POOLED, Context, Passage
 from anchorqa.reader.tokens.budget import fit
 from anchorqa.reader.tokens.conversation import Conversation, Turn
 from anchorqa.reader.tokens.listing import listings
-from anchorqa.reader.tokens.sequences import Budget, Encoder, Example, ReadPiece, by_kind, document, texts_of
+from anchorqa.reader.tokens.sequences import (
+    Budget,
+    Encoder,
+    Example,
+    ReadPassage,
+    by_kind,
+    document,
+    texts_of,
+)
 from anchorqa.reader.tokens.settings import Format, Prompt
 from anchorqa.reader.tokens.shots import ShotPool
 from anchorqa.reader.tokens.tokenising import ConversationTokenizer
@@ -24,19 +32,21 @@ _TEMPLATE_RESERVE = 64  # tokens, for a chat's template
 _SENTENCE_ENDS = ("?", ".", ":", "!")
 
 
-def shared_document(row: Context) -> list[Piece]:
-    """All options' evidence without repeats: each option's best piece of a kind, then its second, and so on.
+def shared_document(row: Context) -> list[Passage]:
+    """All options' evidence without repeats: each option's best passage of a kind, then its second, etc.
 
     The options come in the order of their texts, so that their order in the file changes nothing.
     """
     by_text = sorted(range(len(row["options"])), key=lambda index: row["options"][index])
     documents = [document(row, index) for index in by_text]
-    kinds = dict.fromkeys([*_FIRST_KINDS, *(piece["kind"] for pieces in documents for piece in pieces)])
-    distinct: dict[str, Piece] = {}
+    kinds = dict.fromkeys(
+        [*_FIRST_KINDS, *(passage["kind"] for passages in documents for passage in passages)]
+    )
+    distinct: dict[str, Passage] = {}
     for kind in kinds:
-        of_kind = ([piece for piece in pieces if piece["kind"] == kind] for pieces in documents)
-        for piece in filter(None, chain.from_iterable(zip_longest(*of_kind))):
-            distinct.setdefault(piece["text"], piece)
+        of_kind = ([passage for passage in passages if passage["kind"] == kind] for passages in documents)
+        for passage in filter(None, chain.from_iterable(zip_longest(*of_kind))):
+            distinct.setdefault(passage["text"], passage)
     return list(distinct.values())
 
 
@@ -47,23 +57,29 @@ def render(prompt: Prompt, context: str, question: str, options: Sequence[str]) 
     return template.format(context=context, question=question, options="\n".join(lines)).strip()
 
 
-def _as_sentence(piece: ReadPiece) -> str:
-    """What is read of a piece. A fact or a list item gets a full stop, or it would run into the next."""
-    text = piece["text"][: piece["kept"]]
-    may_run_on = piece["kind"] == POOLED or (piece.get("quote_start") and not piece.get("is_part"))
+def _as_sentence(passage: ReadPassage) -> str:
+    """What is read of a passage. A fact or a list item gets a full stop, or it would run into the next."""
+    text = passage["text"][: passage["kept"]]
+    may_run_on = passage["kind"] == POOLED or (passage.get("quote_start") and not passage.get("is_part"))
     return f"{text}." if may_run_on and text[-1].isalnum() else text
 
 
-def _as_text(pieces: list[ReadPiece], best_last: bool) -> str:
-    """Pieces with the same headings share a line, which has the headings once.
+def _as_text(passages: list[ReadPassage], best_last: bool) -> str:
+    """Passages with the same headings share a line, which has the headings once.
 
-    With `best_last` the order is turned, but for that within a line and among the parts of a long text.
+    With `best_last` the order is reversed, but for that within a line and among the parts of a long text.
     """
     groups: dict[object, list[str]] = {}
-    for number, piece in enumerate(pieces):
-        text = _as_sentence(piece)
-        headings = text[: piece.get("quote_start") or 0]
-        key = ("line", headings) if headings else ("parts", piece["kind"]) if piece.get("is_part") else number
+    for number, passage in enumerate(passages):
+        text = _as_sentence(passage)
+        headings = text[: passage.get("quote_start") or 0]
+        key = (
+            ("line", headings)
+            if headings
+            else ("parts", passage["kind"])
+            if passage.get("is_part")
+            else number
+        )
         groups.setdefault(key, [f"\n{headings}"] if headings else [" "]).append(text[len(headings) :])
     ordered = reversed(groups.values()) if best_last else groups.values()
     return "".join(start + " ".join(texts) for start, *texts in ordered)[1:]
@@ -92,24 +108,28 @@ class PromptEncoder(Encoder):
         assert self.form.prompt
         return self.form.prompt
 
-    def readings(self, rows: Iterable[Context]) -> Iterator[list[list[ReadPiece]]]:
+    def readings(self, rows: Iterable[Context]) -> Iterator[list[list[ReadPassage]]]:
         if not self.prompt.pieces:
             yield from super().readings(rows)
             return
         for row in rows:
-            shown = [piece for by_option in super().readings(self._by_piece(row)) for piece in by_option[0]]
+            shown = [
+                passage for by_option in super().readings(self._by_passage(row)) for passage in by_option[0]
+            ]
             # The passage is in `shown` already, as each of those prompts had room for it.
             (whole,) = super().readings([{**row, "passage": None}])
-            unread: list[ReadPiece] = [{**piece, "kept": 0, "tokens_kept": 0} for piece in whole[0]]
-            distinct: dict[str, ReadPiece] = {}
-            for piece in sorted([*shown, *unread], key=lambda piece: not piece["kept"]):
-                distinct.setdefault(piece["text"], piece)
+            unread: list[ReadPassage] = [{**passage, "kept": 0, "tokens_kept": 0} for passage in whole[0]]
+            distinct: dict[str, ReadPassage] = {}
+            for passage in sorted([*shown, *unread], key=lambda passage: not passage["kept"]):
+                distinct.setdefault(passage["text"], passage)
             yield [list(distinct.values())] * len(whole)
 
-    def _by_piece(self, row: Context) -> list[Context]:
-        """The question with each of its first pieces alone. A passage stays with all of them."""
-        pieces = [piece for piece in shared_document(row) if piece["kind"] != "passage"][: self.prompt.pieces]
-        return [{**row, "evidence": [[piece]] * len(row["options"])} for piece in pieces] or [row]
+    def _by_passage(self, row: Context) -> list[Context]:
+        """The question with each of its first passages alone. Its own passage stays with all of them."""
+        passages = [passage for passage in shared_document(row) if passage["kind"] != "passage"][
+            : self.prompt.pieces
+        ]
+        return [{**row, "evidence": [[passage]] * len(row["options"])} for passage in passages] or [row]
 
     def conversations(self, rows: Iterable[Context]) -> Iterator[list[Conversation]]:
         """For each question, the text of each view."""
@@ -119,7 +139,7 @@ class PromptEncoder(Encoder):
         return [self.conversation_tokenizer.example(view, answer) for view in self._conversations(row)]
 
     def _conversations(self, row: Context) -> list[Conversation]:
-        rows = self._by_piece(row) if self.prompt.pieces else [row]
+        rows = self._by_passage(row) if self.prompt.pieces else [row]
         shots = [self._turn(shot) for shot in self.shots.for_question(row)] if self.shots else []
         views = [view for variant in rows for view in self._rotations(variant, shots)]
         return (
@@ -205,12 +225,12 @@ class PromptEncoder(Encoder):
         groups = by_kind(shared_document(row) if "{context}" in self.prompt.template else [])
         needs = self._needs(groups)
         shares = [group[0]["share"] for group in groups]
-        turned = [[options[index] for index in order] for order in listings(self.prompt, options)]
+        rotated = [[options[index] for index in order] for order in listings(self.prompt, options)]
         while room > 0:
             asked, _, evidence_tokens = fit(room, self._question_tokens(row), 0, needs, shares)
-            budget = self._in_whole_pieces(row, Budget(asked, 0, groups, evidence_tokens))
+            budget = self._in_whole_passages(row, Budget(asked, 0, groups, evidence_tokens))
             texts = self._texts(question, budget)
-            excess = max(len(self._prompt_ids(*texts, listed)) for listed in turned) - limit
+            excess = max(len(self._prompt_ids(*texts, listed)) for listed in rotated) - limit
             if excess <= 0:
                 return budget
             room = min(room, asked + sum(evidence_tokens)) - excess
@@ -221,9 +241,9 @@ class PromptEncoder(Encoder):
 
     def _texts(self, question: str, budget: Budget) -> tuple[str, str]:
         """The context and the question as far as they fit. A long question ends with what it asks."""
-        pieces = self._measured(budget.groups, budget.kept)
+        passages = self._measured(budget.groups, budget.kept)
         offsets = self._offsets[question]
-        read = [piece for piece in pieces if piece["kept"]]
+        read = [passage for passage in passages if passage["kept"]]
         context = _as_text(read, self.prompt.best_last)
         if not self.prompt.question:
             return context, ""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from anchorqa.contexts.schema import POOLED, Context, Piece
+from anchorqa.contexts.schema import POOLED, Context, Passage
 from anchorqa.models.special_tokens import SpecialTokenGuard
 from anchorqa.reader.predictions import ALIKE_OPTIONS
 from anchorqa.reader.tokens.budget import fill, fit
@@ -56,21 +56,21 @@ class Example:
         return sum(len(sequence.ids) - self.shared for sequence in self.sequences) + self.shared
 
 
-class ReadPiece(Piece):
-    """A piece, and how much of it fits."""
+class ReadPassage(Passage):
+    """A passage, and how much of it fits."""
 
     kept: int  # characters
     tokens: int
     tokens_kept: int
 
 
-def as_read(piece: ReadPiece) -> ReadPiece:
-    """The piece without the text that did not fit."""
-    return {**piece, "text": piece["text"][: piece["kept"]]}
+def as_read(passage: ReadPassage) -> ReadPassage:
+    """The passage without the text that did not fit."""
+    return {**passage, "text": passage["text"][: passage["kept"]]}
 
 
 class Highlighted(Context):
-    # For each option, for each piece of its document: start, end, start, end, … of the key words.
+    # For each option, for each passage of its document: start, end, start, end, … of the key words.
     highlights: list[list[list[int]]]
 
 
@@ -79,7 +79,7 @@ class Budget(NamedTuple):
 
     asked: int
     offered: int
-    groups: list[list[Piece]]
+    groups: list[list[Passage]]
     kept: list[int]
 
 
@@ -89,24 +89,24 @@ def common_length(*sequences: Iterable[int]) -> int:
     return sum(1 for _ in takewhile(lambda tokens: len(set(tokens)) == 1, columns))
 
 
-def by_kind(pieces: list[Piece]) -> list[list[Piece]]:
-    return [list(group) for _, group in groupby(pieces, key=lambda piece: piece["kind"])]
+def by_kind(passages: list[Passage]) -> list[list[Passage]]:
+    return [list(group) for _, group in groupby(passages, key=lambda passage: passage["kind"])]
 
 
-def document(row: Context, option: int) -> list[Piece]:
-    """The pieces of an option's document: the question's own passage, then its evidence."""
-    pieces = row["evidence"][option] if "evidence" in row else []  # a first stage reads bare questions
+def document(row: Context, option: int) -> list[Passage]:
+    """The passages of an option's document: the question's own passage, then its evidence."""
+    passages = row["evidence"][option] if "evidence" in row else []  # a first stage reads bare questions
     if not row["passage"]:
-        return pieces
-    share = None if pieces and pieces[0]["share"] is None else 1.0
-    return [{"kind": "passage", "source": row["id"], "text": row["passage"], "share": share}, *pieces]
+        return passages
+    share = None if passages and passages[0]["share"] is None else 1.0
+    return [{"kind": "passage", "source": row["id"], "text": row["passage"], "share": share}, *passages]
 
 
 def texts_of(row: Context) -> Iterator[str]:
     yield row["question"]
     for index, option in enumerate(row["options"]):
         yield option
-        yield from (piece["text"] for piece in document(row, index))
+        yield from (passage["text"] for passage in document(row, index))
 
 
 class Encoder:
@@ -143,8 +143,8 @@ class Encoder:
                 self.counts[ALIKE_OPTIONS] += 1
             yield self._views(row, row["labels"].index(row["answer"]) if row["answer"] else None)
 
-    def readings(self, rows: Iterable[Context]) -> Iterator[list[list[ReadPiece]]]:
-        """For each question and option, the pieces of its document, with `kept` characters of each read."""
+    def readings(self, rows: Iterable[Context]) -> Iterator[list[list[ReadPassage]]]:
+        """For each question and option, the passages of its document, with `kept` characters of each read."""
         if not self._keeps_offsets:
             self._keeps_offsets = True
             self._ids = {}  # so that each text is tokenised again
@@ -164,26 +164,32 @@ class Encoder:
         asked, offered, evidence_tokens = fit(
             self.room, len(question), len(option), self._needs(groups), shares
         )
-        return self._in_whole_pieces(row, Budget(asked, offered, groups, evidence_tokens))
+        return self._in_whole_passages(row, Budget(asked, offered, groups, evidence_tokens))
 
-    def _in_whole_pieces(self, row: Context, budget: Budget) -> Budget:
-        """Pooled pieces, and the parts of a passage that is searched, are read whole or not at all."""
+    def _in_whole_passages(self, row: Context, budget: Budget) -> Budget:
+        """Pooled passages, and the parts of a passage that is searched, are read whole or not at all."""
         groups = list(budget.groups)
         evidence_tokens = list(budget.kept)
         for number, (group, room) in enumerate(zip(budget.groups, budget.kept, strict=True)):
             kind = group[0]["kind"]
             if kind == POOLED or (kind == "passage" and self.searches_passages):
-                pieces, ranked = self._divided(row, group, room)
+                passages, ranked = self._divided(row, group, room)
                 chosen = self._fitting(ranked, room)
-                # With no room for any whole piece, the start of the best is read.
-                groups[number] = sorted(pieces, key=lambda it: it["text"] not in chosen) if chosen else ranked
+                # With no room for any whole passage, the start of the best is read.
+                groups[number] = (
+                    sorted(passages, key=lambda it: it["text"] not in chosen) if chosen else ranked
+                )
                 evidence_tokens[number] = sum(chosen.values()) if chosen else room
         return budget._replace(groups=groups, kept=evidence_tokens)
 
-    def _divided(self, row: Context, group: list[Piece], room: int) -> tuple[list[Piece], list[Piece]]:
-        """The pieces in the order of reading, and best first. From one that can never fit on, in parts."""
-        for number, piece in enumerate(group):
-            if len(self._ids[piece["text"]]) > room and not self.form.highlight and len(parts_of(piece)) > 1:
+    def _divided(self, row: Context, group: list[Passage], room: int) -> tuple[list[Passage], list[Passage]]:
+        """The passages in the order of reading, and best first. From one that can never fit on, in parts."""
+        for number, passage in enumerate(group):
+            if (
+                len(self._ids[passage["text"]]) > room
+                and not self.form.highlight
+                and len(parts_of(passage)) > 1
+            ):
                 distinct = {part["text"]: part for later in group[number:] for part in parts_of(later)}
                 for earlier in group[:number]:
                     distinct.pop(earlier["text"], None)
@@ -192,31 +198,31 @@ class Encoder:
                 return [*group[:number], *parts], [*group[:number], *best_first(parts, row)]
         return group, group
 
-    def _fitting(self, ranked: list[Piece], room: int) -> dict[str, int]:
+    def _fitting(self, ranked: list[Passage], room: int) -> dict[str, int]:
         """The tokens of each text that is read. One that does not fit gives its room to the next."""
         chosen = {}
-        for piece in ranked:
-            if (need := len(self._ids[piece["text"]])) <= room:
-                chosen[piece["text"]] = need
+        for passage in ranked:
+            if (need := len(self._ids[passage["text"]])) <= room:
+                chosen[passage["text"]] = need
                 room -= need
-            elif self.form.highlight:  # highlights follow the pieces' order, so nothing moves up
+            elif self.form.highlight:  # highlights follow the passages' order, so nothing moves up
                 break
         return chosen
 
-    def _needs(self, groups: list[list[Piece]]) -> list[int]:
-        return [sum(len(self._ids[piece["text"]]) for piece in group) for group in groups]
+    def _needs(self, groups: list[list[Passage]]) -> list[int]:
+        return [sum(len(self._ids[passage["text"]]) for passage in group) for group in groups]
 
-    def _measured(self, groups: list[list[Piece]], evidence_tokens: list[int]) -> list[ReadPiece]:
-        pieces: list[ReadPiece] = []
+    def _measured(self, groups: list[list[Passage]], evidence_tokens: list[int]) -> list[ReadPassage]:
+        passages: list[ReadPassage] = []
         for group, room in zip(groups, evidence_tokens, strict=True):
-            needs = [len(self._ids[piece["text"]]) for piece in group]
-            for piece, need, count in zip(group, needs, fill(room, needs), strict=True):
-                text = piece["text"]
+            needs = [len(self._ids[passage["text"]]) for passage in group]
+            for passage, need, count in zip(group, needs, fill(room, needs), strict=True):
+                text = passage["text"]
                 end = len(text)
                 if count < need:
                     end = int(self._offsets[text][count - 1, 1]) if count else 0
-                pieces.append({**piece, "kept": end, "tokens": need, "tokens_kept": count})
-        return pieces
+                passages.append({**passage, "kept": end, "tokens": need, "tokens_kept": count})
+        return passages
 
     def _views(self, row: Context, answer: int | None) -> list[Example]:
         sequences = [self._sequence(row, option) for option in range(len(row["options"]))]
@@ -252,7 +258,7 @@ class Encoder:
 
     def _sequence(self, row: Context, index: int) -> Tokens:
         asked, offered, groups, evidence_tokens = self._budget(row, index)
-        evidence = [np.concatenate([self._ids[piece["text"]] for piece in group]) for group in groups]
+        evidence = [np.concatenate([self._ids[passage["text"]] for passage in group]) for group in groups]
         question = self._ids[row["question"]]
         option = self._ids[row["options"][index]]
         needs = [len(tokens) for tokens in evidence]
@@ -270,19 +276,19 @@ class Encoder:
         if not self.form.highlight:
             return Tokens(ids, first_segment, cut)
         marks = np.full(len(ids), OUTSIDE, dtype=np.int8)
-        pieces = document(row, index)
+        passages = document(row, index)
         marks[start : start + sum(evidence_tokens)] = self._marks(
-            pieces, cast(Highlighted, row)["highlights"][index], needs, evidence_tokens
+            passages, cast(Highlighted, row)["highlights"][index], needs, evidence_tokens
         )
         return Tokens(ids, first_segment, cut, marks)
 
     def _marks(
-        self, pieces: list[Piece], spans: list[list[int]], needs: list[int], evidence_tokens: list[int]
+        self, passages: list[Passage], spans: list[list[int]], needs: list[int], evidence_tokens: list[int]
     ) -> np.ndarray:
-        """A mark for each kept token. `spans` holds the start and end of each key word, piece by piece."""
+        """A mark for each kept token. `spans` holds the start and end of each key word, by passage."""
         touched = [np.empty(0, dtype=bool)]
-        for piece, bounds in zip(pieces, spans, strict=True):
-            starts, ends = self._offsets[piece["text"]].T[:, :, None]
+        for passage, bounds in zip(passages, spans, strict=True):
+            starts, ends = self._offsets[passage["text"]].T[:, :, None]
             touched.append(((starts < np.array(bounds[1::2])) & (ends > np.array(bounds[::2]))).any(axis=1))
         is_kept = [np.arange(need) < count for need, count in zip(needs, evidence_tokens, strict=True)]
         return np.where(np.concatenate(touched), HIGHLIGHTED, PLAIN)[np.concatenate([touched[0], *is_kept])]

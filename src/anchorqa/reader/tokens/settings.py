@@ -56,8 +56,11 @@ class Shots(Section):
     """Answered examples that come before the question."""
 
     count: Annotated[int, Field(ge=1, le=100)]
+    """How many. A question is never its own example."""
     dataset: Annotated[Name | None, Refers("datasets")] = None
+    """Null is the one being answered. They come from train, or from dev if a named one has no train."""
     evidence: bool = False
+    """Whether the examples have evidence too."""
     seed: NonNegativeInt = 0
 
 
@@ -69,23 +72,42 @@ def _shots_by_number(entry: Any) -> Any:
 
 class Prompt(Section):
     score: Literal["letter", "likelihood"] = "likelihood"
+    """`likelihood` scores each option's text. `letter` lists the options, and scores their letters."""
     question: bool = neutral(True)
+    """False leaves the question out, to score how likely the option is anyway."""
     chat: bool = neutral(False)
+    """Uses the model's chat template, with a fixed date and thinking off."""
     system: str | None = neutral(None)
+    """The chat's system message."""
     default_system: bool = neutral(True)
+    """False leaves out the system message that a local model's template adds."""
     reply_start: Annotated[str, Field(pattern=r"\S$")] | None = neutral(None)
+    """Words that a local chat model's reply begins with."""
     reasoning_tokens: PositiveInt | None = neutral(None)
+    """Lets a local chat model write a greedy reply of up to this length, and scores its verdict."""
     shots: Annotated[Shots | None, BeforeValidator(_shots_by_number)] = neutral(None)
+    """Few-shot examples before the question, outside `max_length`: a number, or a map."""
     template: str = Field(default_factory=_usual_template)
+    """With `letter`, the default has a line of `{options}`. With `chat`, it ends by saying how to answer."""
     option: str = "{letter}. {text}"
+    """A line of `{options}`."""
     normalise: Literal["none", "tokens", "characters", "pmi"] = "none"
+    """Divides the log-likelihood by the option's length. `pmi` subtracts that after `question_free`."""
     question_free: Annotated[str, Field(pattern=r"\S")] = neutral("Answer:")
+    """The prompt with no question, for `pmi`."""
     rotations: Annotated[int, Field(ge=1, le=26)] = 26
+    """Averages this many rotations of the list of options, or all that there are."""
     sort: bool = True
+    """Lists the options alphabetically. "All of these" stays last, and "both A and B" keeps the file's
+    order."""
     unfinished: str | None = neutral(None)
+    """The template for a question that the option completes: one that ends in none of `?.:!`."""
     best_last: bool = neutral(False)
+    """Reverses the evidence, so that the best passage stands next to the question."""
     doubt_all: bool = neutral(False)
+    """Lowers the score of "All of these" by 1, and by the gap between the best and worst other option."""
     pieces: Annotated[int, Field(ge=1, le=100)] | None = neutral(None)
+    """Reads this many passages in a prompt each, and averages the probabilities (Shi et al. 2023)."""
 
     @model_validator(mode="after")
     def _has_its_fields(self) -> Self:
@@ -120,6 +142,7 @@ class Lora(Section):
     alpha: PositiveFloat = 32
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
     modules: Annotated[list[str], Field(min_length=1)] | None = None
+    """Names of the modules to adapt. Null is all linear layers."""
 
 
 def _check_order(order: str) -> str:

@@ -20,9 +20,9 @@ def cite(judge_model):
 
     def quoted(question, options, *texts):
         """The first option is the one that was chosen."""
-        pieces = [text if isinstance(text, dict) else {"text": text} for text in texts]
-        (piece,) = judge.cite([Case({"question": question, "options": options}, 0, pieces)])
-        return piece and quotation(piece)
+        passages = [text if isinstance(text, dict) else {"text": text} for text in texts]
+        (passage,) = judge.cite([Case({"question": question, "options": options}, 0, passages)])
+        return passage and quotation(passage)
 
     return quoted
 
@@ -52,8 +52,11 @@ def test_a_sentence_that_only_names_the_answer_is_not_cited(cite):
 
 
 def test_one_sentence_of_a_passage_is_quoted_without_its_context(cite):
-    piece = {"text": "Metals: Tin is soft. Iron is grey. It rusts in wet air. Gold shines.", "quote_start": 8}
-    assert cite("Which metal rusts?", ["iron", "tin"], piece) == "It rusts in wet air."
+    passage = {
+        "text": "Metals: Tin is soft. Iron is grey. It rusts in wet air. Gold shines.",
+        "quote_start": 8,
+    }
+    assert cite("Which metal rusts?", ["iron", "tin"], passage) == "It rusts in wet air."
 
 
 def test_all_of_these_needs_two_true_options(cite):
@@ -104,8 +107,8 @@ def test_which_is_not_needs_a_sentence_that_denies(cite):
 
 def test_only_text_that_was_read_for_a_sole_winner_is_judged():
     read = [{"text": "Iron is grey. It rusts.", "kept": 13}, {"text": "Tin is soft.", "kept": 0}]
-    assert [it["text"] for it in case_of({}, [0, 1], [[[], read]]).pieces] == ["Iron is grey."]
-    assert case_of({}, [1, 1], [[read, read]]).pieces == []
+    assert [it["text"] for it in case_of({}, [0, 1], [[[], read]]).passages] == ["Iron is grey."]
+    assert case_of({}, [1, 1], [[read, read]]).passages == []
 
 
 @settings(max_examples=50)

@@ -1,4 +1,4 @@
-"""What a document says, and the context that each of its pieces gets."""
+"""What a document says, and the context that each of its passages gets."""
 
 import subprocess
 import zipfile
@@ -6,9 +6,9 @@ import zlib
 
 import docx
 import pytest
-from documents import pandoc, quotes, read, texts, write_docx, write_pdf
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from note_files import pandoc, quotes, read, texts, write_docx, write_pdf
 
 from anchorqa.documents import pdf_lines
 from anchorqa.documents.notes import NOT_UTF8
@@ -60,7 +60,7 @@ def test_a_slide_is_read_under_its_title(tmp_path):
     ]
 
 
-def test_a_piece_is_read_with_its_context_and_quoted_without(tmp_path):
+def test_a_passage_is_read_with_its_context_and_quoted_without(tmp_path):
     file = note(
         tmp_path,
         "a.html",

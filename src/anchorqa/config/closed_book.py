@@ -1,4 +1,4 @@
-"""Each ensemble has a twin, NAME_closed: the same members with no evidence, trained and fitted apart."""
+"""The closed-book baseline of each ensemble, NAME_closed: its members with no evidence, fitted apart."""
 
 from anchorqa.config.schema import Config
 from anchorqa.evaluation.settings import Ensemble, Member
@@ -8,21 +8,18 @@ NO_EVIDENCE = "default_none"
 SUFFIX = "_closed"
 
 
-def with_twins(config: Config) -> Config:
-    """An entry that the config has under a twin's name wins."""
-    twins = {
-        name + SUFFIX: twin
+def with_closed_book_baselines(config: Config) -> Config:
+    """An entry that the config has under a baseline's name wins."""
+    baselines = {
+        name + SUFFIX: baseline
         for name, ensemble in config.ensembles.items()
-        if not name.endswith(SUFFIX) and (twin := _twin(config, ensemble))
+        if not name.endswith(SUFFIX) and (baseline := _baseline(config, ensemble))
     }
-    for name in twins.keys() - config.ensembles.keys():
-        if doubt := config.doubts.get(f"ensembles.{name.removesuffix(SUFFIX)}"):
-            config.doubts[f"ensembles.{name}"] = doubt
-    return config.model_copy(update={"ensembles": config.ensembles | twins | config.ensembles})
+    return config.model_copy(update={"ensembles": config.ensembles | baselines | config.ensembles})
 
 
-def _twin(config: Config, ensemble: Ensemble) -> Ensemble | None:
-    """BM25 is nothing without evidence. So it is left out, and an ensemble of BM25 alone has no twin."""
+def _baseline(config: Config, ensemble: Ensemble) -> Ensemble | None:
+    """BM25 is nothing without evidence. So it is left out, and an ensemble of BM25 alone has no baseline."""
     members: dict[object, Member] = {}
     for number, member in enumerate(ensemble.members):
         name = member.reader

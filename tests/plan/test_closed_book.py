@@ -11,15 +11,19 @@ def members_of(plan, name):
 
 
 @pytest.mark.parametrize("name", ["sample", "arc_challenge", "arc_easy", "openbookqa_trained"])
-def test_a_twin_reads_no_evidence_and_is_trained_and_fitted_apart(name):
+def test_a_closed_book_baseline_reads_no_evidence_and_is_trained_and_fitted_apart(name):
     plan = planned()
     recipe = plan.ensembles.recipe(f"{name}_closed", "")
     assert not any(entry.searches or entry.linker for entry in recipe.evidence.values())
-    whole, twin = (json.loads(plan.ensembles.settings(it, "")) for it in (name, f"{name}_closed"))
-    trained, trained_apart = ([it for it in run["members"] if it["trained_on"]] for run in (whole, twin))
+    whole, baseline = (json.loads(plan.ensembles.settings(it, "")) for it in (name, f"{name}_closed"))
+    trained, trained_apart = ([it for it in run["members"] if it["trained_on"]] for run in (whole, baseline))
     assert [it["trained_on"] for it in trained] == [it["trained_on"] for it in trained_apart]
     assert len({it["checkpoint"] for it in trained + trained_apart}) == 2 * len(trained)
-    assert (twin["corpora"], twin["wiki"], bool(twin["logit"])) == ([], None, bool(whole["logit"]))
+    assert (baseline["corpora"], baseline["wiki"], bool(baseline["logit"])) == (
+        [],
+        None,
+        bool(whole["logit"]),
+    )
 
 
 def test_members_that_differ_only_in_their_evidence_become_one_and_bm25_is_left_out():
@@ -34,7 +38,7 @@ def test_members_that_differ_only_in_their_evidence_become_one_and_bm25_is_left_
     assert "words_closed" not in plan.config.ensembles
 
 
-def test_an_entry_of_that_name_wins_and_a_borrower_borrows_from_the_twin():
+def test_an_entry_of_that_name_wins_and_a_borrower_borrows_from_the_baseline():
     entry = {"dataset": "sample", "members": [{"reader": "default_support"}]}
     own = {"dataset": "sample", "members": [{"reader": "default_closed"}]}
     plan = planned(
@@ -44,7 +48,7 @@ def test_an_entry_of_that_name_wins_and_a_borrower_borrows_from_the_twin():
     assert plan.config.ensembles["second_closed"].borrow == "first_closed"
 
 
-def test_a_member_that_counts_twice_does_so_in_the_twin():
+def test_a_member_that_counts_twice_does_so_in_the_baseline():
     members = [{"reader": "strong_checking", "count": 2}]
     plan = planned({"ensembles": {"mine": {"dataset": "sample", "members": members}}})
     assert members_of(plan, "mine_closed") == [("strong_closed", 2)]

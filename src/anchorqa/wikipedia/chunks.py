@@ -1,6 +1,6 @@
-"""Cuts dumps into pieces that are read side by side, and deals the pieces out to shards.
+"""Cuts dumps into chunks that are read side by side, and assigns the chunks to shards.
 
-A piece is a fixed range of a file's bytes, whatever the number of shards or threads.
+A chunk is a fixed range of a file's bytes, whatever the number of shards or threads.
 """
 
 import bz2
@@ -13,8 +13,8 @@ from anchorqa.runtime.errors import UserError
 from anchorqa.sources.opening import DECOMPRESSORS, is_collection, reading, source_files
 from anchorqa.wikipedia import blocks
 
-BZ2_PIECE_BYTES = 1 << 20
-XML_PIECE_BYTES = 1 << 22
+BZ2_CHUNK_BYTES = 1 << 20
+XML_CHUNK_BYTES = 1 << 22
 HEADER_BYTES = 1 << 16
 MAX_XML_BYTES = 1 << 28
 
@@ -36,27 +36,27 @@ class Dump:
         return whole and (self.is_bz2 or self.path.suffix.lower() not in DECOMPRESSORS)
 
     @property
-    def piece_bytes(self) -> int:
-        return BZ2_PIECE_BYTES if self.is_bz2 else XML_PIECE_BYTES
+    def chunk_bytes(self) -> int:
+        return BZ2_CHUNK_BYTES if self.is_bz2 else XML_CHUNK_BYTES
 
     @property
-    def pieces(self) -> int:
-        return max(-(-self.path.stat().st_size // self.piece_bytes), 1) if self.is_seekable else 1
+    def chunks(self) -> int:
+        return max(-(-self.path.stat().st_size // self.chunk_bytes), 1) if self.is_seekable else 1
 
     def check(self) -> None:
         if self.is_seekable and self.is_bz2:
             with reading(self.path), self.path.open("rb") as file:
                 blocks.check_ends(file, self.path.stat().st_size)
 
-    def read(self, piece: int) -> bytes:
-        """The XML of one piece. It begins and ends anywhere, also inside a character."""
-        start = piece * self.piece_bytes
+    def read(self, chunk: int) -> bytes:
+        """The XML of one chunk. It begins and ends anywhere, also inside a character."""
+        start = chunk * self.chunk_bytes
         with reading(self.path), self.path.open("rb") as file:
             if not self.is_bz2:
                 file.seek(start)
-                return file.read(self.piece_bytes)
+                return file.read(self.chunk_bytes)
             xml = bytearray()
-            for block in blocks.decompress_range(file, start, start + self.piece_bytes):
+            for block in blocks.decompress_range(file, start, start + self.chunk_bytes):
                 xml += block
                 check_size(len(xml), self.path)
             return bytes(xml)
@@ -69,7 +69,7 @@ class Dump:
     def streams(self) -> Iterator[tuple[str, Iterator[bytes]]]:
         """The name and XML of each file in a dump that is not seekable."""
         for name, stream in source_files(self.path, self.member):
-            yield name, _guarded(name, iter(partial(stream.read, XML_PIECE_BYTES), b""))
+            yield name, _guarded(name, iter(partial(stream.read, XML_CHUNK_BYTES), b""))
 
 
 def _guarded(name: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -85,12 +85,12 @@ def check_size(size: int, name: object) -> None:
         )
 
 
-def deal(pieces: list[int], shard: int, shards: int) -> list[range]:
-    """The pieces of each dump that fall to a shard. Shards in turn read the dumps in order."""
-    first, last = (sum(pieces) * boundary // shards for boundary in (shard, shard + 1))
-    dealt = []
-    for count in pieces:
-        dealt.append(range(max(first, 0), min(last, count)))
+def assign(chunks: list[int], shard: int, shards: int) -> list[range]:
+    """The chunks of each dump that fall to a shard. Shards in turn read the dumps in order."""
+    first, last = (sum(chunks) * boundary // shards for boundary in (shard, shard + 1))
+    assigned = []
+    for count in chunks:
+        assigned.append(range(max(first, 0), min(last, count)))
         first = first - count
         last = last - count
-    return dealt
+    return assigned

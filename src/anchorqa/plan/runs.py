@@ -1,51 +1,24 @@
-"""Notes what each finished run is made of, for `anchorqa list` and `clean`, and to tell when it is stale.
-
-The note of results/ensemble/quiz.json is results/.runs/ensemble/quiz.json.note.
-"""
+"""Enters what each finished run is made of into the manifest, for `list`, `clean` and staleness."""
 
 import json
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
-from anchorqa.config.schema import Config, references_in
+from anchorqa.config.schema import Config, entries_behind
 from anchorqa.paths import digest
 from anchorqa.plan.internals import Invocation, Job
 from anchorqa.runtime.addresses import is_url, without_secrets
-from anchorqa.runtime.errors import DamagedError
-from anchorqa.runtime.files import read_json, write_text
+from anchorqa.runtime.manifest import RunRecord, update_entry
+from anchorqa.runtime.store import RESULTS
 
-FOLDER = ".runs"
 JUDGE = "judge"  # the one entry that has no name
-FORMAT_VERSION = 2
 # The config's section for each kind of run, by the name of a table's file.
 TABLES = {"sweep": "sweeps", "ablation": "ablations", "table1": "experiments", "table3": "experiments"}
 # An entry of these sections counts only where the run has files in its folder.
 _FOLDERS = {"corpora": "corpora", "wikis": "wikipedia", "datasets": "questions"}
 _NO_PART_OF_A_RESULT = ("shards", "sha256")
-
-
-class Note(TypedDict):
-    format_version: int
-    configfiles: list[str] | None  # None where another workflow gave the config
-    config: dict[str, Any]  # what --config gave
-    entries: dict[str, str]  # a digest of each entry of the config that it uses, as "readers.mine"
-    files: list[str]  # the outputs of its job and of all jobs before it
-
-
-def note_path(results: Path, output: Path) -> Path:
-    return results / FOLDER / f"{output.relative_to(results)}.note"
-
-
-def read_note(results: Path, output: Path) -> Note | None:
-    with suppress(DamagedError):
-        note: Any = read_json(note_path(results, output))
-        if note.get("format_version") == 1:  # its digests of readers and linkers cover other kinds' keys too
-            entries = note.get("entries", {}).items()
-            note["entries"] = {key: it for key, it in entries if not key.startswith(("readers.", "linkers."))}
-        return note if note.get("format_version") in (1, FORMAT_VERSION) else None
-    return None
 
 
 def entry_digest(config: Config, key: str) -> str | None:
@@ -56,22 +29,21 @@ def entry_digest(config: Config, key: str) -> str | None:
     return entry and digest(json.dumps(_essentials(entry.model_dump(mode="json")), sort_keys=True))
 
 
-def write_notes(invocation: Invocation, config: Config) -> None:
-    """Note each ensemble and table that is up to date."""
+def record_runs(invocation: Invocation, config: Config) -> None:
+    """Of each ensemble and table that is up to date."""
     is_module = invocation.is_module
     for job in invocation.jobs:
         if job.is_waiting or not (key := _entry_of(job)):
             continue
         files = sorted({str(file) for earlier in job.with_earlier() for file in earlier.output})
-        note: Note = {
-            "format_version": FORMAT_VERSION,
+        run: RunRecord = {
             "configfiles": None if is_module else list(map(_from_here, invocation.configfiles)),
             "config": {} if is_module else _without_secrets(invocation.config_keys),
             "entries": {used: entry_digest(config, used) or "" for used in _used(config, key, files)},
             "files": files,
         }
         with suppress(OSError):  # as on a full disk
-            write_text(note_path(Path("results"), job.outputs[0]), json.dumps(note, indent=1))
+            update_entry(RESULTS, job.outputs[0], run=run)
 
 
 def _without_secrets(value: Any) -> Any:
@@ -100,15 +72,9 @@ def _entry_of(job: Job) -> str | None:
 def _used(config: Config, key: str, files: Iterable[str]) -> list[str]:
     """The entry, and those that it names at any remove."""
     folders = {Path(file).parts[1:3] for file in files}
-    used = [key]
-    for reached in used:
-        section, _, name = reached.partition(".")
-        if not (entry := getattr(config, section).get(name)):
-            continue
-        for _, other_section, other in references_in(entry):
-            is_needed = other_section not in _FOLDERS or (_FOLDERS[other_section], other) in folders
-            if is_needed and f"{other_section}.{other}" not in used:
-                used.append(f"{other_section}.{other}")
+    used = entries_behind(
+        config, key, lambda part, name: part not in _FOLDERS or (_FOLDERS[part], name) in folders
+    )
     return [*used, JUDGE] if key.startswith("ensembles.") else used
 
 
