@@ -84,3 +84,12 @@ def test_the_command_prints_no_secret_of_an_address(tmp_path, monkeypatch):
     )
     printed = CliRunner().invoke(app, ["config", "sample"], env={"COLUMNS": "300"}).output
     assert "https://localhost/a" in printed and "anchorqa.yaml" in printed and "secret" not in printed
+
+
+@pytest.mark.parametrize(
+    "mine", [{"readers": {"s-row2": {}}}, {"ensembles": {"s-row1": {"extends": "sample"}}}]
+)
+def test_a_sweeps_row_replaces_no_entry(mine):
+    sweep = {"dataset": "sample", "reader": "bm25", "grid": {"evidence.k": [1, 2]}}
+    with pytest.raises(UserError, match="those of the rows of 's'"):
+        load(layers({"sweeps": {"s": sweep}} | mine))

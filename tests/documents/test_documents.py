@@ -371,6 +371,11 @@ def test_only_documents_are_read_and_each_other_file_is_named(tmp_path, caplog):
         ("a.md", "%% The key is `B`. %%"),
         ("a.md", "%%\nThe key is B.\n\n# Keys\n%%"),
         ("a.md", "%%\nThe key is B."),
+        ("a.md", "{>> The key is B. <<}"),
+        ("a.qmd", "::: {.content-hidden}\nThe key is B.\n:::"),
+        ("a.rmd", "```{r include=FALSE}\nkey <- 'B'\n```"),
+        ("a.qmd", "```{r}\n#| echo: false\nkey <- 'B'\n```"),
+        ("a.html", "<dialog>The key is B.</dialog>"),
         ("a.mdx", "{/* The key is B. */}"),
         ("a.md", "{% comment %}The key is B.{% endcomment %}"),
         ("a.md", "[//]: # (The key is B.)"),
@@ -394,6 +399,8 @@ def test_a_comment_is_no_evidence(tmp_path, name, hidden):
         ("!!! note\n    Oil it.", ["Oil it."]),
         ("> [!tip] Rust\n> Oil it.", ["Rust", "Oil it."]),
         ("```c\nif (a)\n    b = 2*3; // 5%% or 6%%\n```", ["if (a)\n    b = 2*3; // 5%% or 6%%"]),
+        ("In R, 7 %% 2 is 1.\n\nAnd 8 %% 2 is 0.", ["In R, 7 %% 2 is 1.", "And 8 %% 2 is 0."]),
+        ("%%time times a cell.\n\n%%bash runs one.", ["%%time times a cell.", "%%bash runs one."]),
         ("Write `%%` or `%%`.", ["Write %% or %%."]),
     ],
 )
@@ -410,3 +417,25 @@ def test_a_speakers_notes_are_read_under_the_slides_title_and_a_hidden_slide_is_
             hidden = b'<p:sld show="0" ' if name.endswith("slides/slide2.xml") else b"<p:sld "
             edited.writestr(name, shown.read(name).replace(b"<p:sld ", hidden))
     assert texts(tmp_path / "b.pptx") == ["Metals: tin", "Metals: Tin is soft.", "Slide 2"]
+
+
+def test_a_style_that_is_based_on_a_hidden_one_is_hidden(tmp_path):
+    document = docx.Document()
+    hidden, heir = (document.styles.add_style(name, 1) for name in ("Hidden", "Key"))
+    hidden.font.hidden, heir.base_style = True, hidden
+    document.add_paragraph("Iron rusts.")
+    document.add_paragraph("The key is B.", style=heir)
+    document.save(tmp_path / "a.docx")
+    assert quotes(tmp_path / "a.docx") == ["Iron rusts."]
+
+
+def test_a_hidden_shape_is_not_read(tmp_path):
+    slides = converted(tmp_path, "pptx", "# Metals\n\nThe key is B.\n\n::: notes\nTin is soft.\n:::")
+    with zipfile.ZipFile(slides) as shown, zipfile.ZipFile(tmp_path / "b.pptx", "w") as edited:
+        for name in shown.namelist():
+            edited.writestr(name, shown.read(name).replace(b'"Content Placeholder 2"', b'"It" hidden="1"'))
+    assert quotes(tmp_path / "b.pptx") == ["Tin is soft."]
+
+
+def test_a_chemical_formula_in_latex_stays(tmp_path):
+    assert quotes(note(tmp_path, "a.tex", r"Pure \ce{H2O} boils.")) == ["Pure H2O boils."]

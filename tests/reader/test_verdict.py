@@ -96,3 +96,27 @@ def test_a_small_letter_and_a_letter_after_any_thoughts_are_read(text):
 )
 def test_an_article_a_variable_and_an_open_thought_are_no_answer(text):
     assert verdict_place(text, "ABC") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "letter"),
+    [
+        ("Correct answer: B\nIncorrect answer: A", "B"),
+        ("**C**\n\nNeither A nor B is correct.", "C"),
+        ("The answer is B.\n\nA is correct only for acids.", "B"),
+        ("B. It is a common mistake to think A is correct.", "B"),
+        ("Answer: C\n\nIf it were dry, the answer would be A.", "C"),
+        ("Answer: D. Vitamin C is the best option for scurvy.", "D"),
+        ("The answer is A. Wait, no, it's B.", "B"),
+        ("Gold is not magnetic so the answer is B.", "B"),
+        ("Perhaps the answer is A. But gold is not magnetic. Therefore, the answer is B.", "B"),
+        ("<scratchpad>The answer is A.</scratchpad>\nB", "B"),
+        ("I don't think the answer is A.", None),
+        ("Answer: **A** and **C**", None),
+        ("Answer: B\n\nQuestion: What next?\nAnswer: C", None),
+        ("B\n\nA is correct only for acids.", None),
+    ],
+)
+def test_a_denial_or_an_aside_is_never_the_answer(text, letter):
+    place = verdict_place(text, "ABCD")
+    assert (None if place is None else text[place]) == letter

@@ -217,3 +217,11 @@ def test_options_that_differ_in_a_sign_find_different_sentences(tmp_path, java_h
 )
 def test_a_hyphen_or_an_operator_is_no_sign(text):
     assert with_spelt_signs(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "spelt"),
+    [("10^-3", "10^minus3"), ("NAD+", "NADplus"), ("NH4+", "NH4plus"), ("SO4^2- ion", "SO4^2minus ion")],
+)
+def test_the_sign_of_a_power_or_an_ion_is_kept(text, spelt):
+    assert with_spelt_signs(text) == spelt

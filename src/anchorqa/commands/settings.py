@@ -24,7 +24,7 @@ def show_settings(name: str, layers: Sequence[Layer]) -> None:
 
 def resolved_settings(name: str, layers: Sequence[Layer]) -> Iterator[list[str]]:
     """Of the entry `name`, which may be written as in "readers.mine", and of all that it names."""
-    config = load(layers)
+    config, name = load(layers), name.removeprefix("dev/")
     keys = [f"{section}.{entry}" for section in (*RUNS, *SECTIONS) for entry in getattr(config, section)]
     if not (key := next((key for key in keys if name in (key, key.partition(".")[2])), None)):
         raise UserError(f"the config has no '{name}'. {suggest(name, config.ensembles)}")
@@ -35,7 +35,8 @@ def resolved_settings(name: str, layers: Sequence[Layer]) -> Iterator[list[str]]
         places = [(section, it) for it in lineage(merged, section, entry)]
         shared = [("reader_defaults",)] * (section == "readers")
         for path, value in _leaves(getattr(config, section)[entry]):
-            origin = _origin(layers, [*places, *shared], path, value)
+            is_written = entry in map_at(merged, section)  # not so a sweep's row, or NAME_closed
+            origin = _origin(layers, [*places, *shared], path, value) if is_written else "derived"
             yield [".".join([used, *path]), json.dumps(value, ensure_ascii=False), origin]
 
 

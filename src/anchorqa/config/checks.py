@@ -1,5 +1,6 @@
 """What is wrong or without effect in a config whose values are each valid."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -19,6 +20,13 @@ def faults(config: Config) -> Iterator[tuple[Place, str]]:
     for place, section, name in config.references():
         if name not in (entries := getattr(config, section)):
             yield place, f"{section} has no entry '{name}'. {suggest(name, entries)}"
+    for name in config.ablations.keys() & config.experiments.keys():
+        yield ("ablations", name), "an experiment has the same name. Rename one."
+    for section in ("readers", "ensembles"):
+        for name in getattr(config, section):
+            row = re.match(r"(.+)-row\d+(-|$)", name)
+            if row and row[1] in {*config.sweeps, *config.ablations, *config.experiments}:
+                yield (section, name), f"such names are those of the rows of '{row[1]}'. Rename it."
     for name, reader in config.readers.items():
         if reader.unsure and (reader.reads == "hits" or config.readers[reader.unsure.reader].unsure):
             yield (

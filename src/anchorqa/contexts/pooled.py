@@ -83,7 +83,7 @@ class PooledSentences:
 
 def _wording(sentence: str) -> list[str]:
     """Its words, numbers and signs. An encoder finds two sentences alike that differ in one of these."""
-    tokens = re.findall(r"\d[\d.,]*\d|\w+|[^\w\s.,;:!\"'“”‘’]", sentence[:1].lower() + sentence[1:])
+    tokens = re.findall(r"[\d.][\d.,]*\d|\w+|[^\w\s.,;:\"“”]", sentence[:1].lower() + sentence[1:])
     return [token for token in tokens if token not in ("a", "an", "the")]
 
 

@@ -8,6 +8,9 @@ STAR = "\U000f002a"  # a private character
 
 _CODE = r"^[ \t>]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z)|`[^`\n]+`"
 
+# The code that R Markdown and Quarto leave out of the page.
+_HIDDEN_CODE = re.compile(r"```+ *\{.*(?:\n#\|.*)*?\b(?:include|echo) *[=:] *F(?:ALSE)?\b", re.IGNORECASE)
+
 
 def _admonition(match: re.Match[str]) -> str:
     return f"\n{match['title'] or ''}\n\n{textwrap.dedent(match['body'])}\n"
@@ -15,8 +18,11 @@ def _admonition(match: re.Match[str]) -> str:
 
 # Each pattern with what takes its place, in this order.
 _REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
-    # The comments of Obsidian, of MDX and of Jekyll. Obsidian's may run to the note's end.
-    r"%%(?s:.*?)%%|^%%(?s:.*)|\{/\*(?s:.*?)\*/\}": "",
+    # Obsidian's comments, which may run to the note's end. R's "7 %% 2" and Jupyter's "%%time" are none.
+    r"(?P<sum>\w %% \d)|%%.*?%%|%%(?s:.*?)%%(?!\w)|^%%(?!\w)(?s:.*)": lambda match: match["sum"] or "",
+    # The comments of MDX, of CriticMarkup and of Jekyll, and Quarto's hidden blocks.
+    r"\{/\*(?s:.*?)\*/\}|\{>>(?s:.*?)<<\}|\{--(?s:.*?)--\}": "",
+    r"^(?P<colons>:{3,}) *\{?\.?(?:content-)?hidden\b(?s:.*?)(?:^(?P=colons) *$|\Z)": "",
     r"\{%-? *comment\b(?s:.*?)\bendcomment *-?%\}": "",
     # The tags of Hugo's and Jekyll's templates, and the files that Obsidian embeds.
     r"\{\{[<%][^{}]*[>%]\}\}|\{%[^{}]*%\}|!\[\[[^\[\]\n]*\]\]": "",
@@ -38,6 +44,8 @@ def standard_markdown(text: str) -> str:
     for pattern, new in _REWRITES.items():
 
         def rewritten(match: re.Match[str], new: str | Callable[[re.Match[str]], str] = new) -> str:
+            if match["code"] and _HIDDEN_CODE.match(match["code"]):
+                return ""
             return match["code"] or (new if isinstance(new, str) else new(match))
 
         text = re.sub(f"(?P<code>{_CODE})|{pattern}", rewritten, text, flags=re.MULTILINE)

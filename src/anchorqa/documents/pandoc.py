@@ -16,6 +16,7 @@ from anchorqa.documents.shown import check_size, shown_html, shown_package
 
 MAX_MARKDOWN = 2**22  # characters
 _MARKDOWN = "gfm+definition_lists+wikilinks_title_after_pipe-emoji-yaml_metadata_block"
+_CHEMISTRY = r"\newcommand{\ce}[1]{#1}" + "\n"  # pandoc drops a command that it does not know
 _FORMATTING = re.compile(
     r"</?(?:a|b|br|code|del|em|font|i|img|ins|kbd|mark|s|small|span|strike|strong|sub|sup|u)"
     r"(?:\s[^>]*=[^>]*|\s+hidden)?\s*/?>|<!--.*",
@@ -49,7 +50,8 @@ class Pandoc:
                 _text(content, str(declared) if is_legacy else encoding_of(content), faults)
             )
         if form in ("latex", "org", "rst"):
-            return self._read(_text(content, encoding_of(content), faults).encode(), form)
+            macros = _CHEMISTRY * (form == "latex")
+            return self._read((macros + _text(content, encoding_of(content), faults)).encode(), form)
         if form == "rtf":  # pandoc drops a lone CR, and so would join a command to the next word
             return self._read(re.sub(rb"\r(?!\n)", b"\n", content), form)
         return self._read(shown_package(content), form)

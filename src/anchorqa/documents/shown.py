@@ -35,9 +35,10 @@ _UNSHOWN_STYLES = (
     f"//w:style[{_WORD_UNSHOWN}]/@w:styleId"
     " | //style:style[style:text-properties/@text:display='none']/@style:name"
 )
+_STYLES_BASED_ON = "//w:style[w:basedOn/@w:val=$style][not(w:rPr/w:vanish | w:rPr/w:strike)]/@w:styleId"
 _UNSHOWN_RUNS = (
     f"//w:r[{_WORD_UNSHOWN}] | //a:r[a:rPr/@strike='sngStrike' or a:rPr/@strike='dblStrike']"
-    " | /p:sld[@show='0' or @show='false']//a:r"
+    " | /p:sld[@show='0' or @show='false']//a:r | //*[*/p:cNvPr[@hidden='1' or @hidden='true']]//a:r"
 )
 _STYLED_RUNS = (
     "//w:r[w:rPr/w:rStyle/@w:val=$style or ../w:pPr/w:pStyle/@w:val=$style] | //*[@text:style-name=$style]"
@@ -67,7 +68,7 @@ def shown_html(markup: str) -> str:
 
     _check_tags(markup.count("<"))
     page = BeautifulSoup(re.sub(r"\A\s*<\?xml[^>]*>", "", markup), "lxml")
-    unshown = [*page(_UNSHOWN), *page(hidden=True), *page(style=_UNSHOWN_STYLE)]
+    unshown = [*page(_UNSHOWN), *page.select("[hidden], dialog:not([open])"), *page(style=_UNSHOWN_STYLE)]
     for sheet in page("style", media=lambda media: media != "print"):
         for selector in _unshown_selectors(sheet.get_text()):
             with suppress(SelectorSyntaxError, NotImplementedError):  # a browser ignores such a rule too
@@ -143,7 +144,10 @@ def _shown_parts(parts: dict[str, bytes]) -> dict[str, bytes]:
         sheet = trees["word/styles.xml"]
         for style in _found(sheet, _LOOKS):
             sheet.remove(style)
-    styles = {style for tree in trees.values() for style in _found(tree, _UNSHOWN_STYLES)}
+    styles = [style for tree in trees.values() for style in _found(tree, _UNSHOWN_STYLES)]
+    for style in styles:
+        heirs = (it for tree in trees.values() for it in _found(tree, _STYLES_BASED_ON, style=style))
+        styles += [heir for heir in heirs if heir not in styles]
     for tree in trees.values():
         styled = [run for style in styles for run in _found(tree, _STYLED_RUNS, style=style)]
         for run in [*_found(tree, _UNSHOWN_RUNS), *styled]:

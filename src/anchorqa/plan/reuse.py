@@ -4,6 +4,8 @@ import json
 
 from anchorqa.plan.internals import Job
 from anchorqa.plan.job import LAUNCHER
+from anchorqa.runtime.digests import files_in
+from anchorqa.runtime.files import TIMESTAMP
 from anchorqa.runtime.job import Command
 from anchorqa.runtime.manifest import is_as_written, read_entry
 from anchorqa.runtime.store import RESULTS, Work
@@ -33,11 +35,16 @@ def accept_earlier_training(planned: list[Job]) -> None:
 
 
 def is_trained_by_an_earlier_release(job: Job) -> bool:
-    if job.rule not in _TRAINING_RULES or job.reasons.is_forced or job.reasons.newer_inputs:
+    if job.rule not in _TRAINING_RULES or job.reasons.is_forced:
         return False
     output = job.outputs[0]
     is_untouched = read_entry(RESULTS, output).get("is_migrated") and is_as_written(RESULTS, output)
-    return bool(is_untouched) and provenance_of(output).get("settings") == json.loads(job.params.settings)
+    if not is_untouched or provenance_of(output).get("settings") != json.loads(job.params.settings):
+        return False
+    # An input that is newer was changed under that release, which then did not get to train on it.
+    given = (path for path in job.inputs if path.exists() and not path.is_relative_to("resources"))
+    ended = (output / TIMESTAMP if output.is_dir() else output).stat().st_mtime
+    return all(file.stat().st_mtime <= ended for path in given for file in files_in(path))
 
 
 def mark_forced(jobs: list[Job]) -> None:

@@ -189,7 +189,7 @@ def is_empty_row(record: Any) -> bool:
 
 
 def _is_long(value: Any) -> bool:
-    return isinstance(value, str) and len(value.split(maxsplit=LONG_TEXT)) >= LONG_TEXT
+    return isinstance(value, str | list | dict) and len(str(value).split(maxsplit=LONG_TEXT)) >= LONG_TEXT
 
 
 def _is_nan(value: Any) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 # Tags such as <think>, [THINK] and <|begin_of_thought|>, and the channels of gpt-oss and of Gemma 4.
-_THINKING = r"(?:think(?:ing)?|thoughts?|reasoning)\|?[>\]▷]"
+_THINKING = r"(?:think(?:ing)?|thoughts?|reasoning|scratchpad|analysis)\|?[>\]▷]"
 _THOUGHT_OPENS = re.compile(
     rf"[<\[◁]\|?(?:\w+:|begin_of_|start_)?{_THINKING}|<\|channel\|>analysis|<\|channel>|\Athought\n",
     re.IGNORECASE,
@@ -20,19 +20,30 @@ _MARKUP = r"(?:\\(?:boxed|text|textbf|mathbf|mathrm)\b|[\W_]){0,20}"
 # A small letter may also be an article or a variable, so it must end its sentence or stand in brackets.
 _LETTER = (
     r"(?P<letter>[A-Z]|[a-z](?=[*_$]*(?:[.)\]}]|[ \t\r]*(?:\n|\Z)|</| because\b))(?![)*]*(?:,| or| and) ))"
-    r"(?![*_$)]*(?:(?:,| or| and|/) ?\(?[A-Z]\b| is (?:not|wrong|incorrect)\b))"
+    r"(?![*_$)]*(?:(?:,| or| and|/) ?[(*_$]*[A-Z]\b| is (?:not|wrong|incorrect)\b))"
     r"(?=[.,:;!)\]}*_$\"'`<](?!\w\b)|[ \t\r]*(?:\n|\Z)| [-–—(]| (?:because|since|as|is)\b)"
 )
 _OPTION = rf"{_MARKUP}(?i:(?:option|choice|letter)\b{_MARKUP})?{_LETTER}"
 
 _STATEMENTS = [
-    re.compile(rf"(?i:\banswer[*_\"]*(?: is| would be| must be|:)|<answer>|\\boxed){_OPTION}"),
+    re.compile(rf"(?i:\banswer[*_\"]*(?: is| must be|:)|<answer>|\\boxed){_OPTION}"),
     re.compile(rf"(?i:\b(?:correct|right|best) (?:option|choice|letter)[*_]*(?: is|:)){_OPTION}"),
     re.compile(rf"(?i:\bI (?:would )?(?:choose|pick)\b){_OPTION}"),
+    re.compile(rf"(?i:\b(?:wait|actually)\b[^.\n]{{0,20}}\bit(?:['’]s| is)){_OPTION}"),
+]
+# These may also be asides, as in "A is correct only for acids".
+_REMARKS = [
+    re.compile(rf"(?i:\banswer would be){_OPTION}"),
     re.compile(
         r"\b(?P<letter>[A-Z])[*_$)]* is (?:correct|the (?:(?:correct|right|best) )?(?:answer|option))"
     ),
 ]
+_CLAUSE_STARTS = re.compile(r"[.,;:!?\n–—]| - |\b(?:so|therefore|thus|hence|but|and)\b", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(?:not|neither|nor|wrong|incorrect|mistake)\b|n['’]t\b", re.IGNORECASE)
+# What lets a statement overrule an earlier one: a correction, or a conclusion in its own sentence.
+_REVISION = re.compile(
+    r"\b(?:wait|actually|correction|final|boxed)\b|\b(?:so|therefore|thus|hence)\b[^.]*\Z", re.IGNORECASE
+)
 # "Option A, gold, is" only begins to discuss an option.
 _LINE_START = re.compile(rf"^{_OPTION}(?!,[^,\n]*,)", re.MULTILINE)
 
@@ -40,18 +51,34 @@ _LINE_START = re.compile(rf"^{_OPTION}(?!,[^,\n]*,)", re.MULTILINE)
 def verdict_place(text: str, letters: Sequence[str]) -> int | None:
     """The index in `text` of the chosen letter, or None. A reply that was cut short must not be passed.
 
-    Thoughts are passed over. The last statement such as "the answer is B" decides. With no such statement,
-    a letter that starts a line does, unless the reply only goes through the options.
+    The reasoning is skipped. A statement such as "the answer is B" decides. With none, a letter that starts
+    a line does, or a remark such as "B is correct". A reply that contradicts itself chooses nothing.
     """
     start = max((match.end() for match in _THOUGHT_CLOSES.finditer(text)), default=0)
     said = _THOUGHT_OPENS.split(text[start:])[0]
-    stated = [place for pattern in _STATEMENTS for place in _places(pattern, said, letters)]
-    place = max(stated) if stated else _line_that_answers(said, _places(_LINE_START, said, letters))
-    return None if place is None else start + place
+    places = _affirmed(_STATEMENTS, said, letters)
+    if not places:
+        line = _line_that_answers(said, _places(_LINE_START, said, letters))
+        places = sorted(_affirmed(_REMARKS, said, letters) + ([] if line is None else [line]))
+    if not places:
+        return None
+    others = [place for place in places if said[place].upper() != said[places[-1]].upper()]
+    return None if others and not _REVISION.search(said[others[-1] : places[-1]]) else start + places[-1]
 
 
 def has_thoughts(text: str) -> bool:
     return bool(_THOUGHT_OPENS.search(text) or _THOUGHT_CLOSES.search(text))
+
+
+def _affirmed(patterns: Sequence[re.Pattern[str]], text: str, letters: Sequence[str]) -> list[int]:
+    """The places of the letters that these name, unless the clause denies it."""
+    return sorted(
+        match.start("letter")
+        for pattern in patterns
+        for match in pattern.finditer(text)
+        if match["letter"].upper() in letters
+        and not _DENIAL.search(_CLAUSE_STARTS.split(text[: match.start()][-200:])[-1])
+    )
 
 
 def _places(pattern: re.Pattern[str], text: str, letters: Sequence[str]) -> list[int]:

@@ -12,9 +12,10 @@ _STANDS_ALONE = r"(?=$|[,;)?+-]|\.(?!\w)| (?:and|or|is|has)\b)"
 _A = re.compile(rf"{_WORD_STARTS}A{_STANDS_ALONE}|(?<=\w[ -])A\b(?![.'’]\w| [A-Z])")
 _I = re.compile(rf"{_WORD_STARTS}I{_STANDS_ALONE}|\b((?i:type|class|group|stage|phase|war) )I\b(?![.'’]\w)")
 _SIGNS = re.compile(
-    r"[-−–](?<![^\s(\[=<>:,;][-−–])(?=\.?\d)"
-    r"|(?:[+#](?:(?<=\b[A-Za-z].)|(?<=\b[A-Z][A-Za-z\d].)|(?<=\b[A-Z][a-z]\d.))\+?"
-    r"|[-−](?:(?<=\b[A-Z].)|(?<=\b[A-Z][A-Za-z\d].)))(?![^\s.,;:?!)]|\.\w)"
+    r"[-−–](?<![^\s(\[=<>:,;^][-−–])(?=\.?\d)"
+    r"|(?:[+#](?:(?<=\b[A-Za-z].)|(?<=\b[A-Z][A-Za-z\d].)|(?<=\b[A-Z][a-z]\d.)"
+    r"|(?<=[A-Z][A-Z\d]\+)|(?<=\^\d.))\+?"
+    r"|[-−](?:(?<=\^\d.)|(?<=\b[A-Z].)|(?<=\b[A-Z][A-Za-z\d].)))(?![^\s.,;:?!)]|\.\w)"
 )
 _SPELT = {"+": "plus", "#": "sharp"}
 

@@ -16,6 +16,7 @@ from anchorqa.runtime.store import kept_in
 from anchorqa.runtime.tables import read_record
 
 _NOTES = ".runs"
+_COPY_SECONDS = 60  # between the files of a folder that was copied whole
 
 
 def ensure_manifest(results: Path) -> None:
@@ -75,8 +76,11 @@ def _has_a_log(results: Path, path: Path) -> bool:
 
 def _shows_its_job(path: Path, stored: dict[str, str]) -> bool:
     if path.is_dir():
-        ended = (path / TIMESTAMP).stat().st_mtime
-        return not stored and all(file.stat().st_mtime <= ended for file in files_in(path))
+        # A file that is moved in keeps its mtime, but not its ctime.
+        ended, files = (path / TIMESTAMP).stat(), [file.stat() for file in files_in(path)]
+        return not stored and all(
+            it.st_mtime <= ended.st_mtime and it.st_ctime <= ended.st_ctime + _COPY_SECONDS for it in files
+        )
     provenance: Any = {}
     with suppress(DamagedError):
         if path.suffix in (".parquet", ".json"):

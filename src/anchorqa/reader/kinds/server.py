@@ -1,5 +1,6 @@
 """The reader that asks a model behind an OpenAI-compatible address."""
 
+import json
 from functools import cache
 from typing import ClassVar, Literal, Self
 
@@ -57,8 +58,8 @@ class Served(ReaderKind, Server):
         if self.prompt.chat and self.prompt.score == "likelihood":
             raise ValueError("a server gives likelihoods for plain text alone. Add 'chat: false' to 'prompt'")
         for key in ("reply_start", "reasoning_tokens", "default_system"):
-            if getattr(self.prompt, key) != getattr(Prompt(), key):
-                raise ValueError(f"'prompt.{key}' is for a local model alone. Remove it")
+            if getattr(self.prompt, key) != (usual := getattr(Prompt(), key)):
+                raise ValueError(f"'prompt.{key}' is for a local model alone. Set it to {json.dumps(usual)}")
         return self
 
 
