@@ -120,6 +120,8 @@ evidence:
     k: 6
     library: true
     pool: {max_length: 64, by_words: true}
+  default_chains:  # likewise, with the passages that links lead to from those sentences
+    {extends: default_pooled, follow: {}}
   default_articles:  # likewise with the wiki's passages, also those of the articles that the question links to
     k: 2
     extra_corpora: [default_passages]
@@ -198,7 +200,7 @@ readers:
   strong_checking:
     {extends: strong_closed, evidence: default_articles, max_length: 256, unsure: {reader: strong_closed, below: 0.8}}
   # It always reads the evidence. This suits documents of your own, which may contradict the model.
-  default_reading: {extends: strong_closed, evidence: default_pooled}
+  default_reading: {extends: strong_closed, evidence: default_chains}
   # The quick ensembles' small model, in two views.
   default_closed:
     kind: prompted
@@ -217,7 +219,7 @@ readers:
   # The small model in the place of default_reading.
   quick_reading:
     extends: default_closed
-    evidence: default_pooled
+    evidence: default_chains
     prompt: {best_last: true, normalise: tokens}
   # A sentence encoder's cosine of each option with the question, and with the evidence.
   default_near: {kind: similarity, revision: null, evidence: default_none}

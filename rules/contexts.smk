@@ -4,6 +4,7 @@ gathering = StepRule("contexts.gather", plan.contexts.job)
 rule contexts:
     input:
         unpack(gathering.inputs),
+        java=lambda w: ancient(gathering.java(w)),
     output:
         paths.contexts(),
     log:
@@ -18,6 +19,7 @@ rule contexts:
         code=gathering.code,
         content=gathering.content,
         steps=gathering.job,
+        java=sources.java,
     shell:
         reusable(
             gathering.stage,
@@ -27,6 +29,7 @@ rule contexts:
             reranked="input.reranked",
             links="input.links",
             sentences="input.sentences",
+            java="params.java",
             output="output",
             reads=["input.step_files"],
         )

@@ -111,6 +111,7 @@ rule recall:
             facts="input.facts",
             hits="input.hits",
             reranked="input.reranked",
+            contexts="input.contexts",
             sentences="input.sentences",
             output="output",
         )

@@ -11,7 +11,7 @@ rule parse:
     log:
         "logs/wikipedia/{wiki}/shards/{shard}-of-{shards}.log",
     wildcard_constraints:
-        wiki=NAME,
+        wiki=plan.wikis.pattern(from_corpus=False),
         shard=r"[1-9]\d*",
         shards=r"[1-9]\d*",
     threads: 16
@@ -23,6 +23,25 @@ rule parse:
         code=code("wikipedia.parse"),
     shell:
         reusable("wikipedia.parse", dumps="input.dumps", output="output")
+
+
+rule corpus_as_wiki:
+    input:
+        sentences=lambda w: paths.sentences(plan.wikis.entry(w.wiki).corpus),
+    output:
+        paths.wiki_table("shards/1-of-1"),
+    log:
+        "logs/wikipedia/{wiki}/shards/1-of-1.log",
+    wildcard_constraints:
+        wiki=plan.wikis.pattern(from_corpus=True),
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(120),
+    params:
+        settings=no_settings,
+        code=code("retrieval.as_wiki"),
+    shell:
+        reusable("retrieval.as_wiki", sentences="input.sentences", output="output")
 
 
 rule pages:

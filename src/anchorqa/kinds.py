@@ -22,6 +22,10 @@ KINDS = {
         "pool": "anchorqa.contexts.pooled:Pool",
         "sentences": "anchorqa.contexts.sentences:Sentences",
     },
+    "follower": {
+        "links": "anchorqa.contexts.hops.links:Links",
+        "search": "anchorqa.contexts.hops.second_search:SecondSearch",
+    },
     "reader": {
         "bm25": "anchorqa.reader.kinds.bm25:Bm25",
         "encoder": "anchorqa.reader.kinds.encoder:Encoder",

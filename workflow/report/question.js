@@ -126,6 +126,11 @@ function cited(q) {
   return [element("h4", "", "The answer rests on"), element("p", "cited", element("span", "source", place), quote)];
 }
 
+function chain(q) {
+  const links = q.chain.map((link) => element("li", "", link));
+  return links.length ? [element("h4", "", "Links that were followed"), element("ol", "chain", ...links)] : [];
+}
+
 function opened(q) {
   const address = element("a", "address", "its address");
   address.href = `#questions?${new URLSearchParams({ open: q.id })}`;
@@ -137,6 +142,7 @@ function opened(q) {
     ...q.labels.map((label, index) => choice(q, label, index)),
     q.unanswered ? element("p", "note", `No answer: ${q.unanswered}.`) : "",
     ...cited(q),
+    ...chain(q),
     element("p", "note", [q.id, q.group, ""].filter((part) => part !== null).join(" · "), address),
     ...(data.members.length > 1 ? votes(q) : []),
     ...q.votes.flatMap((vote, number) => longText("reply", `What ${data.members[number]} replied`, vote.reply ?? "")),

@@ -5,7 +5,7 @@ answerer.answer("Why do magnets stick to a door?", ["It is smooth", "It contains
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -19,6 +19,7 @@ from anchorqa.answering.judge import Judge
 from anchorqa.answering.passages import OwnQuestions
 from anchorqa.answering.readings import Readings, case_of
 from anchorqa.answering.voting import Round, Scorers, scores_of, vote
+from anchorqa.contexts.hops.followed import followed_among
 from anchorqa.contexts.schema import Context, Passage, document_of, quotation
 from anchorqa.evaluation.verdict import has_confidence, why_unanswered
 from anchorqa.linking.schema import LinkRow
@@ -53,6 +54,15 @@ class Citation:
 
 
 @dataclass(frozen=True)
+class ChainLink:
+    """A link that was followed: `mention` stands in the sentence `source`, and leads to `target`."""
+
+    source: Citation
+    mention: str
+    target: Citation
+
+
+@dataclass(frozen=True)
 class Answer:
     """`probabilities` and `scores`, which are logits, follow `options`. A tie goes to the first option."""
 
@@ -66,6 +76,7 @@ class Answer:
     unanswered: str | None = None  # why no member answered. `answer` and `label` are then empty
     covered: bool | None = None  # whether a sentence that was read settles the question. None with no judge
     citation: Citation | None = None  # that sentence
+    chain: list[ChainLink] = field(default_factory=list)  # the links between the passages that were read
 
 
 class Answerer:
@@ -126,10 +137,9 @@ class Answerer:
             )
             for index, row in enumerate(rows)
         ]
-        if not self._judge:
-            return answers
         cases = [self._case(row, answer, asked) for row, answer in zip(rows, answers, strict=True)]
-        return list(map(_with_citation, answers, self._judge.cite(cases)))
+        answers = list(map(_with_chain, answers, cases))
+        return list(map(_with_citation, answers, self._judge.cite(cases))) if self._judge else answers
 
     def _case(self, row: Question, answer: Answer, asked: Round) -> Case:
         given = asked.given[row["id"]]
@@ -203,9 +213,20 @@ def _answer(
     )
 
 
+def _with_chain(answer: Answer, case: Case) -> Answer:
+    chain = [
+        ChainLink(_quoted(answer.label, source), mention, _quoted(answer.label, target))
+        for source, mention, target in followed_among(case.passages)
+    ]
+    return replace(answer, chain=chain)
+
+
 def _with_citation(answer: Answer, passage: Passage | None) -> Answer:
-    citation = _citation(answer.label, {**passage, "text": quotation(passage)}) if passage else None
-    return replace(answer, covered=bool(passage), citation=citation)
+    return replace(answer, covered=bool(passage), citation=passage and _quoted(answer.label, passage))
+
+
+def _quoted(label: str, passage: Passage) -> Citation:
+    return _citation(label, {**passage, "text": quotation(passage)})
 
 
 def _citation(label: str, passage: Passage) -> Citation:

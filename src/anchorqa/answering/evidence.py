@@ -48,8 +48,10 @@ class Gatherer:
             reranker = self.once([step], lambda: step.load(self.run.path, threads=self.threads))
             rankings = first_of(rerank(reranker, step.depth, questions, rankings), recipe.k)
         origins = origins_by_option(recipe.corpora, hits)
+        java = recipe.follow and self.run.java_for(recipe.follow)
         sources = self.once(
-            recipe.sources, lambda: LoadedSources(recipe.sources, self.threads, self.run.path)
+            [*recipe.sources, *filter(None, [recipe.follow])],
+            lambda: LoadedSources(recipe, self.threads, self.run.path, java),
         )
         return list(sources.contexts(questions, rankings, links, origins)), links
 

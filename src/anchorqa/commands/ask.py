@@ -37,6 +37,11 @@ def show_answer(found: Answer) -> None:
         say(f"Covered by {_citation(found.citation)}: {found.citation.text}")
     elif found.covered is False:
         say("Not covered: no sentence that was read settles this.")
+    if found.chain:
+        heading("Links that were followed")
+    for link in found.chain:
+        say(f"{_citation(link.source)}: {link.source.text}")
+        say(f"  → {link.mention or 'a second search'} → {_citation(link.target)}: {link.target.text}")
     if found.entities:
         heading("Linked entities")
         table(

@@ -11,6 +11,7 @@ from anchorqa.answering.influence import influences
 from anchorqa.answering.stored import Stored
 from anchorqa.commands.candidates import show_candidates
 from anchorqa.commands.terminal import heading, say, shortened, table
+from anchorqa.contexts.hops.followed import followed_among
 from anchorqa.contexts.schema import citation
 from anchorqa.evaluation.schema import AnswerRow
 from anchorqa.evaluation.scoring import chosen
@@ -30,6 +31,9 @@ def explain(stored: Stored) -> None:
     for path, candidates in stored.candidates.items():
         heading(f"Mentions and candidates ({path})")
         show_candidates(candidates[question["id"]])
+    if chain := followed_among(stored.cases()[0].passages):
+        heading("Links that were followed")
+        say("\n".join(map(str, chain)))
     for members in stored.readers_by_input():
         step = members[0].step
         if step.first_predictions and not step.is_asked_after(stored.predictions(step.first_predictions)[0]):

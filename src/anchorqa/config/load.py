@@ -12,6 +12,7 @@ from anchorqa.comparisons.settings import row_name
 from anchorqa.config.checks import faults
 from anchorqa.config.closed_book import with_closed_book_baselines
 from anchorqa.config.compared import with_compared_runs
+from anchorqa.config.document_wikis import with_document_wikis
 from anchorqa.config.inheritance import with_inherited
 from anchorqa.config.layers import WRITTEN, Layer, map_at, standing_layers
 from anchorqa.config.merging import ExtendsError, extended, merge, override
@@ -63,7 +64,8 @@ def load_for_run(directory: Path, configfiles: Sequence[Path | str]) -> Config:
 
 def _validated(layers: Sequence[Layer], describe: Describe) -> Config:
     try:
-        config = Config.model_validate(with_inherited(extended(merge(layers), SECTIONS), layers))
+        merged = with_inherited(extended(merge(layers), SECTIONS), layers)
+        config = Config.model_validate(with_document_wikis(merged))
     except ExtendsError as error:
         raise UserError(describe(*error.args)) from None
     except ValidationError as error:

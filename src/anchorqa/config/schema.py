@@ -24,8 +24,10 @@ MAX_SHARDS = 1000
 
 
 class Wiki(Section):
-    dump: Annotated[list[SourceFile], Field(min_length=1)]
+    dump: list[SourceFile] = Field(default_factory=list)
     """SOURCEs of MediaWiki XML. If a title comes twice, the first wins, even if it is a redirect."""
+    corpus: Annotated[Name | None, Refers("corpora")] = None
+    """In place of `dump`: a corpus of documents. Each such corpus already has the wiki `NAME_wiki`."""
     date: str | None = None
     """The dump's date, which result tables print."""
     shards: Annotated[int, Field(ge=1, le=MAX_SHARDS)] = 1
@@ -43,9 +45,13 @@ class Wiki(Section):
         return value.isoformat() if isinstance(value, datetime.date) else value
 
     @model_validator(mode="after")
-    def _check_held_out_sources(self) -> Self:
-        if max(self.held_out.sources) >= len(self.dump):
-            raise ValueError(f"held_out.sources are places in dump: choose from 0 to {len(self.dump) - 1}")
+    def _check_sources(self) -> Self:
+        if bool(self.dump) == bool(self.corpus):
+            raise ValueError("give either 'dump' or 'corpus'")
+        if self.corpus and self.shards > 1:
+            raise ValueError("only a dump is parsed in shards. Remove 'shards'")
+        if max(self.held_out.sources) > (last := max(len(self.dump) - 1, 0)):
+            raise ValueError(f"held_out.sources are places in dump: choose from 0 to {last}")
         return self
 
 

@@ -9,10 +9,11 @@ from anchorqa.contexts.schema import CONTEXTS, POOLED, Context, Passage
 from anchorqa.linking.schema import LinkRow, Links, read_links
 from anchorqa.questions.schema import QUESTIONS, Question, without_answer
 from anchorqa.retrieval.fusion import Ranking, read_rankings
-from anchorqa.retrieval.origins import Origins, origins_by_option
+from anchorqa.retrieval.origins import Origin, Origins, origins_by_option
 from anchorqa.retrieval.schema import HITS
 from anchorqa.retrieval.scope import Documents, check_documents
 from anchorqa.runtime.errors import UserError
+from anchorqa.runtime.settings import neutral
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.steps import Locate, Record, Step, name_of, one_each
 from anchorqa.runtime.tables import in_batches, read_rows, write_rows
@@ -48,21 +49,33 @@ class SourceStep(Step):
     method = "gather"
 
 
+class FollowStep(Step):
+    corpus: str
+
+    job = "follower"
+    method = "follow"
+
+
 class Gathering(Record):
     corpora: list[str]  # the name of each list of hits
     k: int
     sources: list[SourceStep]
+    follow: FollowStep | None = neutral(None)
 
 
 class LoadedSources:
     """The sources of one evidence, loaded."""
 
-    def __init__(self, steps: Sequence[SourceStep], threads: int = 1, locate: Locate = Path):
+    def __init__(
+        self, gathering: Gathering, threads: int = 1, locate: Locate = Path, java: Path | None = None
+    ):
         self.counts: Counter[str] = Counter()
-        self._steps = steps
+        self._steps = gathering.sources
         self._sources: list[Source] = [
-            step.load(locate, threads=threads, counts=self.counts) for step in steps
+            step.load(locate, threads=threads, counts=self.counts) for step in self._steps
         ]
+        self._follow = gathering.follow
+        self._follower = self._follow and self._follow.load(locate, threads=threads, java=java)
 
     def contexts(
         self,
@@ -83,15 +96,36 @@ class LoadedSources:
                 _passages(source, step, batch)
                 for source, step in zip(self._sources, self._steps, strict=True)
             ]
+            contexts: list[Context] = []
+            places: list[Origins] = []
             for number, row in enumerate(rows):
                 evidence = [
                     [passage for passages in by_source for passage in passages[number][option]]
                     for option in range(len(row["options"]))
                 ]
-                if origins:
-                    _cite(evidence, ChainMap(*(dict(next(origins)) for _ in row["options"])))
-                self._count(evidence)
-                yield {**row, "evidence": evidence}
+                places.append(ChainMap(*(dict(next(origins)) for _ in row["options"] if origins)))
+                _cite(evidence, places[-1])
+                contexts.append({**row, "evidence": evidence})
+            for context in self._followed(contexts, places) if self._follow else contexts:
+                self._count(context["evidence"])
+                yield context
+
+    def _followed(self, contexts: list[Context], places: list[Origins]) -> Iterator[Context]:
+        """Chains take the place of the pooled sentences, which all options share."""
+        assert self._follow and self._follower
+        corpus = self._follow.corpus
+        hits = [
+            [
+                (passage, origins.get((corpus, passage["text"]), Origin()).row)
+                for passage in context["evidence"][0]
+                if passage["kind"] == POOLED
+            ]
+            for context, origins in zip(contexts, places, strict=True)
+        ]
+        questions = list(map(without_answer, contexts))
+        for context, chains in zip(contexts, self._follower.follow(corpus, questions, hits), strict=True):
+            others = ([it for it in passages if it["kind"] != POOLED] for passages in context["evidence"])
+            yield {**context, "evidence": [chains + passages for passages in others]}
 
     def _count(self, evidence: list[list[Passage]]) -> None:
         for passages in evidence:
@@ -102,7 +136,7 @@ def _cite(evidence: list[list[Passage]], origins: Origins) -> None:
     """Give each passage that is a retrieved sentence its document and its section."""
     for passage in (passage for passages in evidence for passage in passages):
         if origin := origins.get((passage["source"], passage["text"])):
-            passage["document"], passage["section"], passage["quote_start"] = origin
+            passage["document"], passage["section"], passage["quote_start"], _ = origin
 
 
 def _passages(source: Source, step: SourceStep, batch: Sequence[Findings]) -> list[list[list[Passage]]]:
@@ -157,11 +191,12 @@ def main(
     links: Path | None = None,
     reranked: Path | None = None,
     sentences: list[Path] | None = None,
+    java: Path | None = None,
 ) -> None:
     check_documents(
         read_rows(questions, QUESTIONS, ["id", "document"]), list(map(Documents, sentences or []))
     )
-    sources = LoadedSources(gathering.sources, threads)
+    sources = LoadedSources(gathering, threads, Path, java)
     rankings = read_rankings(gathering.corpora, hits, reranked, gathering.k)
     origins = origins_by_option(gathering.corpora, [read_rows(path, HITS) for path in hits])
     rows = sources.contexts(

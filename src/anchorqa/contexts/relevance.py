@@ -36,9 +36,14 @@ def _words(text: str) -> list[str]:
 
 
 def _stemmed(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(map(_stem, words))
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
     from gensim.parsing.porter import PorterStemmer
 
-    return frozenset(map(PorterStemmer().stem, words))
+    return PorterStemmer().stem(word)
 
 
 def weight_by_rarity(texts: Sequence[str]) -> Callable[[frozenset[str]], float]:

@@ -9,6 +9,13 @@ from anchorqa.runtime.tables import declare_rows
 POOLED = "pooled sentence"
 
 
+class Via(TypedDict):
+    """The link that led to a passage."""
+
+    quote: str  # the sentence that holds it, which is a passage of the same evidence
+    mention: str  # empty after a second search
+
+
 class Passage(TypedDict):
     """One text of evidence."""
 
@@ -20,6 +27,7 @@ class Passage(TypedDict):
     document: NotRequired[str | None]  # a file, a record's title or id, or an article
     section: NotRequired[str | None]  # a heading, or a page
     quote_start: NotRequired[int | None]  # the characters of `text` before it are context, such as headings
+    via: NotRequired[Via | None]
 
 
 class Context(Question):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from anchorqa.contexts.abstracts import AbstractChoice, Abstracts
+from anchorqa.contexts.hops.kinds import AnyFollower
 from anchorqa.contexts.kinds import AnySource, SourceKind
 from anchorqa.contexts.pooled import Pool
 from anchorqa.contexts.sentences import Sentences
@@ -48,6 +49,8 @@ class Evidence(AbstractChoice, Linking, Searching):
     """Reorders the first hits by a cross-encoder. `{}` takes the defaults."""
     pool: Pool | None = neutral(None)
     """Merges all options' hits into one ranked list for the question. `{}` takes the defaults."""
+    follow: AnyFollower | None = neutral(None)
+    """Follows links from the pooled sentences to the passages that they mention. `{}` takes the defaults."""
     sources: list[AnySource] = neutral([])
     """Classes of your own that add evidence."""
     budget: Literal["shared", "append"] = "shared"
@@ -76,7 +79,9 @@ class Evidence(AbstractChoice, Linking, Searching):
     def idle_keys(self) -> dict[str, str]:
         """The keys that other settings leave without effect, each with the reason."""
         of_abstracts = [] if self.linker else [*AbstractChoice.model_fields, "abstract_share"]
-        of_searches = [] if self.k else [*Searching.model_fields, "rerank", "linked_articles", "pool"]
+        of_searches = (
+            [] if self.k else [*Searching.model_fields, "rerank", "linked_articles", "pool", "follow"]
+        )
         return dict.fromkeys(of_abstracts, "without a 'linker'") | dict.fromkeys(of_searches, "with 'k: 0'")
 
     @property
@@ -91,6 +96,8 @@ class Evidence(AbstractChoice, Linking, Searching):
     def _has_what_it_needs(self) -> Self:
         if not self.linker and (self.linked_articles or self.random_abstracts):
             raise ValueError("linked_articles and random_abstracts need a 'linker'. Name one")
+        if self.follow and self.k and not self.pool:
+            raise ValueError("a chain serves the whole question, so 'follow' needs 'pool'. Add 'pool: {}'")
         if self.joining and not self.linked_articles:
             raise ValueError("joining needs 'linked_articles'. Name a corpus of the wiki there")
         if not self.linker and self.searches_by_links:

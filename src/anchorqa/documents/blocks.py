@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
-from anchorqa.documents.inlines import Node, nodes_in, plain_text
+from anchorqa.documents.inlines import Node, links_in, nodes_in, plain_text
 from anchorqa.documents.paragraphs import Heading, Paragraph
 
 LONGEST_ROW = 600  # characters. The cells of a longer row are read one by one
@@ -39,7 +39,7 @@ def _blocks(nodes: list[Node], lead_ins: LeadIns) -> Blocks:
         match node["t"]:
             case "Para" | "Plain":
                 before = plain_text(content)
-                yield Paragraph(before, lead_ins)
+                yield Paragraph(before, lead_ins, links=links_in(content))
             case "Header":
                 yield Heading(plain_text(content[2]).removesuffix(" #").rstrip("¶ "), content[0])
             case "CodeBlock":
@@ -121,7 +121,7 @@ def _grid(rows: list[Any], width: int) -> Iterator[list[Cell]]:
 
 def _row(row: list[Cell], headers: list[str], lead_ins: LeadIns) -> Blocks:
     if not _is_long(row):
-        yield Paragraph(_row_text(row, headers), lead_ins, is_whole=True)
+        yield Paragraph(_row_text(row, headers), lead_ins, is_whole=True, links=links_in(row))
         return
     label = _cell_text(row[0]) if len(_cell_text(row[0])) < LONGEST_LEAD_IN else ""
     for header, cell in _headed(row, headers):

@@ -58,10 +58,10 @@ class Converter:
 def _load(path: Path) -> Document:
     stored = json.loads(path.read_bytes())
     paragraphs = [
-        Paragraph(text, tuple(lead_ins), tuple(headings), page, is_whole)
-        for text, lead_ins, headings, page, is_whole in stored["paragraphs"]
+        Paragraph(text, tuple(lead_ins), tuple(headings), page, is_whole, tuple(map(tuple, links)))
+        for text, lead_ins, headings, page, is_whole, links in stored["paragraphs"]
     ]
-    return Document(stored["title"], paragraphs, Counter(stored["faults"]))
+    return Document(stored["title"], paragraphs, Counter(stored["faults"]), tuple(stored["aliases"]))
 
 
 def _save(path: Path, document: Document) -> None:

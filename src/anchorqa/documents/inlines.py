@@ -3,9 +3,10 @@
 The types are those of Text.Pandoc.Definition, in the package pandoc-types.
 """
 
+import re
 from typing import Any
 
-from anchorqa.documents.paragraphs import raised
+from anchorqa.documents.paragraphs import Link, raised
 
 Node = dict[str, Any]
 
@@ -28,6 +29,12 @@ def nodes_in(tree: Any, *types: str) -> list[Node]:
 
 def plain_text(inlines: list[Node]) -> str:
     return " ".join(_joined(inlines).replace("\xad", "").replace("\u200b", "").split())
+
+
+def links_in(tree: Any) -> tuple[Link, ...]:
+    """Without those to the web, which lead to no document."""
+    links = ((plain_text([node]), node["c"][2][0]) for node in nodes_in(tree, "Link"))
+    return tuple((text, target) for text, target in links if text and not re.match(r"\w+://|mailto:", target))
 
 
 def _joined(inlines: list[Node]) -> str:

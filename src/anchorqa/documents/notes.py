@@ -3,6 +3,9 @@
 import codecs
 import re
 from collections import Counter
+from collections.abc import Iterable
+
+import yaml
 
 NOT_UTF8 = "bytes that are not UTF-8, read as Windows-1252"
 _FRONT_MATTER = re.compile(
@@ -29,3 +32,19 @@ def mended(text: str, faults: Counter[str]) -> str:
 def without_front_matter(text: str) -> str:
     """Front matter is YAML between two lines of ---, or TOML between two of +++, at a note's start."""
     return _FRONT_MATTER.sub("", text)
+
+
+def names_in_front_matter(text: str) -> tuple[str, ...]:
+    """Its title and its aliases. Front matter that is not valid YAML has none."""
+    front_matter = _FRONT_MATTER.match(text)
+    try:
+        fields = next(yaml.load_all(front_matter[0], yaml.BaseLoader)) if front_matter else {}
+    except yaml.YAMLError:
+        return ()
+    return names_among(fields.get(key) for key in ("title", "aliases", "alias") if isinstance(fields, dict))
+
+
+def names_among(values: Iterable[object]) -> tuple[str, ...]:
+    """Each value may be a name, or a list of names."""
+    names = (name for value in values for name in (value if isinstance(value, list) else [value]))
+    return tuple(name for name in names if name and isinstance(name, str))

@@ -9,7 +9,7 @@ from anchorqa.documents.blocks import blocks_of, title_of
 from anchorqa.documents.formulas import linear_formulas
 from anchorqa.documents.inlines import Node, nodes_in
 from anchorqa.documents.markdown import STAR, standard_markdown
-from anchorqa.documents.notes import encoding_of, mended, without_front_matter
+from anchorqa.documents.notes import encoding_of, mended, names_in_front_matter, without_front_matter
 from anchorqa.documents.paragraphs import Document, UnreadableError, under_headings
 from anchorqa.documents.program import Program
 from anchorqa.documents.shown import check_size, shown_html, shown_package
@@ -36,11 +36,12 @@ class Pandoc:
             paragraphs = list(under_headings(blocks_of(tree, form)))
         except RecursionError:
             raise UnreadableError("its parts are nested hundreds deep. Save it in a simpler form.") from None
-        return Document(title_of(tree), paragraphs, faults)
+        return Document(title_of(tree), paragraphs, faults, tree.get("aliases", ()))
 
     def _tree(self, content: bytes, form: str, faults: Counter[str]) -> Node:
         if form == "markdown":
-            return self._markdown_tree(_text(content, encoding_of(content), faults))
+            text = re.sub(r"\r\n?", "\n", _text(content, encoding_of(content), faults))
+            return self._markdown_tree(text) | {"aliases": names_in_front_matter(text)}
         if form == "html":
             from bs4.dammit import EncodingDetector
 
@@ -62,7 +63,7 @@ class Pandoc:
     def _markdown_tree(self, text: str) -> Node:
         if len(text) > MAX_MARKDOWN:
             raise UnreadableError(f"it is larger than {MAX_MARKDOWN >> 20} MiB. Split it, or name it .txt.")
-        text = standard_markdown(without_front_matter(re.sub(r"\r\n?", "\n", text)))
+        text = standard_markdown(without_front_matter(text))
         tree = self._read(f"{text}\n".encode(), _MARKDOWN)
         for node in nodes_in(tree, "RawInline"):
             # Any other tag in a sentence is its subject, as in "the <script> tag", or is none: a<b and c>d.

@@ -27,12 +27,16 @@ def unpacking() -> Iterator[None]:
         raise UnreadableError(f"{error}. Save it as UTF-8.") from None
 
 
+Link = tuple[str, str]  # its anchor text, and its target as the author wrote it
+
+
 class Paragraph(NamedTuple):
     text: str
     lead_ins: tuple[str, ...] = ()  # what introduces its list or its table, outermost first
     headings: tuple[str, ...] = ()  # outermost first
     page: int | None = None
     is_whole: bool = False  # not to be split into sentences, as a table's row is not
+    links: tuple[Link, ...] = ()  # to the author's other documents
 
 
 class Heading(NamedTuple):
@@ -45,6 +49,7 @@ class Document(NamedTuple):
     title: str
     paragraphs: list[Paragraph]
     faults: Counter[str]  # how often a part was left out or may be misread, by the reason
+    aliases: tuple[str, ...] = ()  # the names that its front matter gives it
 
 
 def under_headings(blocks: Iterable[Paragraph | Heading]) -> Iterator[Paragraph]:

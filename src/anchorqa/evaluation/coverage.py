@@ -1,7 +1,7 @@
 """The table of an ensemble's citations, and how many of its questions the evidence covers."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from anchorqa.evaluation.result import Summary
 from anchorqa.evaluation.schema import AnswerRow
@@ -15,6 +15,9 @@ class CitationRow(TypedDict):
     evidence: str | None
     document: str | None
     section: str | None
+    chain: NotRequired[
+        list[str] | None
+    ]  # each link that was followed and read: passage, mention, next passage
 
 
 CITATIONS = declare_rows(1, CitationRow)

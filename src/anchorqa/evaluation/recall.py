@@ -6,12 +6,14 @@ No other stage opens the file of gold facts.
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from anchorqa.contexts.schema import CONTEXTS, document_of
 from anchorqa.evaluation.copies import identity_of
 from anchorqa.questions.read import read_records
 from anchorqa.questions.schema import QUESTIONS
@@ -29,8 +31,10 @@ from anchorqa.runtime.tables import read_rows
 log = logging.getLogger(__name__)
 
 DEPTHS = (1, 5, 10)
+MAX_HITS = 50
 MIN_WORDS = 4  # of a sentence that counts for a longer text. A shorter one may stand anywhere
-NOWHERE: Origin = (None, None, None)
+
+Hit = tuple[str, Origin]
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ def _gold(record: Any, place: str) -> Gold:
 
 
 def is_gold(text: str, origin: Origin, gold: Gold) -> bool:
-    document, section, quote_start = origin
+    document, section, quote_start, _ = origin
     context, quote = text[: quote_start or 0], text[quote_start or 0 :]
     headings = [section or "", *context.split(" > ")[:-1]]  # its own, and those above
     return (
@@ -101,8 +105,37 @@ def _words(text: str) -> str:
 
 def described(result: Path) -> str:
     report = read_json(result)
-    shares = ", ".join(f"{entry['recall']:.1%} at {depth}" for depth, entry in report["at"].items())
-    return f"Recall of the gold of {report['questions']:,} {report.get('split', 'dev')} questions: {shares}."
+
+    def shares(by_depth: dict[str, Any]) -> str:
+        return ", ".join(f"{entry['recall']:.1%} at {depth}" for depth, entry in by_depth.items())
+
+    whole = f" All of it, by documents: {shares(report['all_gold'])}." if "all_gold" in report else ""
+    split = report.get("split", "dev")
+    return f"Recall of the gold of {report['questions']:,} {split} questions: {shares(report['at'])}.{whole}"
+
+
+def first_documents(hits: list[Hit], count: int) -> list[Hit]:
+    """The hits in the first `count` documents. One from no document counts as a document of its own."""
+    documents = list(dict.fromkeys(origin.document or text for text, origin in hits))[:count]
+    return [(text, origin) for text, origin in hits if (origin.document or text) in documents]
+
+
+def _searched(corpora: list[str], hits: list[Path], reranked: Path | None) -> Iterator[list[Hit]]:
+    """For each option in turn."""
+    rankings = read_rankings(corpora, hits, reranked, MAX_HITS)
+    origins = origins_by_option(corpora, [read_rows(path, HITS) for path in hits])
+    for ranking, places in zip(rankings, origins, strict=False):
+        yield [(hit[1], places.get(hit, Origin())) for hit in ranking]
+
+
+def _pooled(contexts: Path) -> Iterator[list[Hit]]:
+    """Likewise, after pooling and following."""
+    for row in read_rows(contexts, CONTEXTS, ["evidence"]):
+        for passages in row["evidence"]:
+            yield [
+                (it["text"], Origin(document_of(it), it.get("section"), it.get("quote_start")))
+                for it in passages
+            ]
 
 
 def main(
@@ -113,36 +146,42 @@ def main(
     reranked: Path | None,
     output: Path,
     sentences: list[Path] | None = None,
+    contexts: Path | None = None,
 ) -> None:
     by_id = read_gold(facts, settings.member, list(map(Documents, sentences or [])))
-    rankings = read_rankings(settings.corpora, hits, reranked, max(DEPTHS))
-    origins = origins_by_option(settings.corpora, [read_rows(path, HITS) for path in hits])
-    matches = []  # for each question with gold, whether each hit is gold
+    rankings = _pooled(contexts) if contexts else _searched(settings.corpora, hits, reranked)
+    cases: list[tuple[list[Hit], list[Gold]]] = []
     identities = []
     for row in read_rows(questions, QUESTIONS):
-        by_label = {label: (next(rankings), next(origins)) for label in row["labels"]}
+        by_label = {label: next(rankings) for label in row["labels"]}
         # Questions without ids are numbered, so that each split has a question 1.
         unnamed = settings.usual_split if row["id"].isdecimal() else settings.split
         golds = [gold for gold in by_id.get(row["id"], []) if (gold.split or unnamed) == settings.split]
         if row["answer"] and golds:
-            ranking, places = by_label[row["answer"]]
-            matches.append(
-                [any(is_gold(hit[1], places.get(hit, NOWHERE), it) for it in golds) for hit in ranking]
-            )
+            cases.append((by_label[row["answer"]], golds))
             identities.append(identity_of(row))
-    if not matches:
+    if not cases:
         raise UserError(
             f"no id in {facts} is that of an answered question in {questions}. Correct gold_facts. "
             f"A record whose id is a number is of {settings.usual_split}, unless it names another 'split'."
         )
-    by_depth = {}
+
+    def share(marks: Iterator[bool]) -> dict[str, object]:
+        mean, low, high = accuracy_interval(np.array(list(marks)), identities)
+        return {"recall": mean, "ci95": [low, high]}
+
+    report: dict[str, Any] = {"questions": len(cases), "split": settings.split, "at": {}, "all_gold": {}}
     for depth in DEPTHS:
-        mean, low, high = accuracy_interval(np.array([any(it[:depth]) for it in matches]), identities)
-        by_depth[depth] = {"recall": mean, "ci95": [low, high]}
-    corpora = sorted(set(settings.corpora))
-    report = {"questions": len(matches), "split": settings.split, "corpora": corpora, "at": by_depth}
-    write_json(output, report, version=1)
+        report["at"][depth] = share(any(_found(ranking[:depth], golds)) for ranking, golds in cases)
+        report["all_gold"][depth] = share(
+            all(_found(first_documents(ranking, depth), golds)) for ranking, golds in cases
+        )
+    write_json(output, report | {"corpora": sorted(set(settings.corpora))}, version=1)
     log.info("%s", described(output))
+
+
+def _found(hits: list[Hit], golds: list[Gold]) -> list[bool]:
+    return [any(is_gold(*hit, gold) for hit in hits) for gold in golds]
 
 
 if __name__ == "__main__":

@@ -49,7 +49,8 @@ class Recipe(Record):
 
     def evidence_steps(self) -> Iterator[Step]:
         for evidence in self.evidence.values():
-            yield from filter(None, [evidence.linker, *evidence.searches, evidence.rerank, *evidence.sources])
+            steps = [evidence.linker, *evidence.searches, evidence.rerank, *evidence.sources, evidence.follow]
+            yield from filter(None, steps)
 
     def evidence_models(self) -> list[str]:
         """The folders of the models that find or rank evidence."""

@@ -3,14 +3,15 @@
 from typing import Any
 
 from anchorqa import paths
+from anchorqa.config.document_wikis import SUFFIX
 from anchorqa.config.schema import Config
-from anchorqa.contexts.gather import Gathering, SourceStep
+from anchorqa.contexts.gather import FollowStep, Gathering, SourceStep
 from anchorqa.contexts.settings import Evidence
 from anchorqa.evaluation.recipe import EvidenceRecipe
 from anchorqa.plan.job import lookup, refuse
 from anchorqa.plan.retrieval import Retrieval
 from anchorqa.plan.steps import StepJob, tracked
-from anchorqa.runtime.kind import as_json
+from anchorqa.runtime.kind import Kind, Place, as_json
 from anchorqa.runtime.settings import SourceFile
 
 
@@ -66,7 +67,9 @@ class Contexts:
         dataset, split = wildcards.dataset, wildcards.split
         entry = self.entry(wildcards.evidence)
         gathering = self._gathering(wildcards.evidence, dataset, split)
-        kinds = [kind for kind, _ in entry.sources_and_shares()]
+        kinds: list[Kind] = [kind for kind, _ in entry.sources_and_shares()]
+        kinds += [entry.follow] if entry.follow and gathering.follow else []
+        steps = [*gathering.sources, *filter(None, [gathering.follow])]
         inputs = {
             "questions": paths.questions(dataset, split),
             "reranked": self.retrieval.reranked(entry, dataset, split),
@@ -76,9 +79,9 @@ class Contexts:
             "links": paths.links(self.linkers.of(entry, dataset), dataset, split)
             if _sources_get_links(entry)
             else [],
-            **self.steps.inputs(kinds, gathering.sources),
+            **self.steps.inputs(kinds, steps),
         }
-        settings = dict(gathering) | {"sources": list(map(tracked, gathering.sources))}
+        settings = {"corpora": gathering.corpora, "k": gathering.k, "sources": list(map(tracked, steps))}
         return StepJob(gathering, settings, kinds, inputs)
 
     def gold_facts(self, dataset: str) -> SourceFile:
@@ -93,6 +96,7 @@ class Contexts:
             "questions": paths.questions(dataset, split),
             "hits": self.retrieval.all_hits(entry, dataset, split),
             "reranked": self.retrieval.reranked(entry, dataset, split),
+            "contexts": [paths.contexts(wildcards.evidence, dataset, split)] if entry.pool else [],
             "sentences": self.sentences(wildcards.evidence, dataset),
         }
 
@@ -125,9 +129,19 @@ class Contexts:
         ]
         corpora = self.retrieval.labels(entry, dataset)
         # The corpora's hits are merged in turns, so a pool gets about k of each.
-        return Gathering(
-            corpora=corpora, k=entry.k * len(set(corpora)) if entry.pool else entry.k, sources=sources
-        )
+        k = entry.k * len(set(corpora)) if entry.pool else entry.k
+        return Gathering(corpora=corpora, k=k, sources=sources, follow=self._follow_step(evidence, dataset))
+
+    def _follow_step(self, evidence: str, dataset: str) -> FollowStep | None:
+        """None where nothing is searched."""
+        follow, corpora = self.entry(evidence).follow, self.corpora(evidence, dataset)
+        if not follow or not corpora:
+            return None
+        key = f"evidence.{evidence}.follow"
+        if (corpus := follow.corpus or corpora[0]) not in corpora:
+            refuse(f"{key}: {corpus} is not searched for {dataset}. Name one of {', '.join(corpora)}.")
+        place = Place(corpus=corpus, wiki=self.retrieval.corpus(corpus).wiki or corpus + SUFFIX)
+        return self.steps.make(FollowStep, follow, place, key, corpus=corpus)
 
 
 def _sources_get_links(entry: Evidence) -> bool:

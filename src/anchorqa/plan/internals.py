@@ -162,6 +162,10 @@ class Invocation:
     def budget_of(self, resource: str) -> int:
         return self._workflow.global_resources[resource].value
 
+    def start_jobs_at_any_rate(self) -> None:
+        """The limit is meant for a cluster. For it, Snakemake wakes once a second for each job that has run."""
+        self._workflow.scheduler.job_rate_limiter = None
+
     def forget(self, output: Path) -> None:
         """Drop Snakemake's record of the job that made `output`."""
         from snakemake.io import IOFile  # the commands that only read results need not wait for it

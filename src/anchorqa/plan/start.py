@@ -62,6 +62,8 @@ def start(workflow: Any, config: Mapping[str, Any], home: Path) -> Plan:
 def _before_jobs(invocation: Invocation, plan: Plan) -> None:
     config = plan.config
     announce()
+    if not invocation.is_remote:
+        invocation.start_jobs_at_any_rate()
     RESULTS.mkdir(exist_ok=True)
     ensure_manifest(RESULTS)
     try:

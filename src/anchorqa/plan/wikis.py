@@ -8,7 +8,7 @@ from anchorqa.entities.settings import GraphEdges
 from anchorqa.paths import HELD_OUT
 from anchorqa.plan.job import lookup, refuse
 from anchorqa.runtime.kind import as_json
-from anchorqa.runtime.settings import SourceFile
+from anchorqa.runtime.settings import NAME, SourceFile
 
 
 class Wikis:
@@ -19,6 +19,11 @@ class Wikis:
 
     def entry(self, wiki: str) -> Wiki:
         return lookup(self.config.wikis, wiki.removesuffix(HELD_OUT), "wikis")
+
+    def pattern(self, from_corpus: bool) -> str:
+        """The wikis of one origin. Unknown names count as dumps, to be refused there."""
+        names = "|".join(name for name, wiki in self.config.wikis.items() if wiki.corpus) or "(?!)"
+        return f"({names})" if from_corpus else f"(?!({names})[/]){NAME}"
 
     def source(self, wiki: str, key: str) -> SourceFile:
         """The source under a dotted `key`, which the job cannot do without."""

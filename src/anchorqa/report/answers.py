@@ -9,6 +9,7 @@ from anchorqa.answering.claims import Case
 from anchorqa.answering.finished import Finished
 from anchorqa.answering.judge import Judge
 from anchorqa.answering.stored import Stored
+from anchorqa.contexts.hops.followed import followed_among
 from anchorqa.contexts.schema import document_of, quotation
 from anchorqa.evaluation.coverage import CITATIONS, CitationRow
 from anchorqa.evaluation.schema import AnswerRow, probabilities_of
@@ -30,6 +31,7 @@ HEADER = [
     "document",
     "section",
     "covered",
+    "chain",
 ]
 BYTE_ORDER_MARK = "\ufeff"  # without it, Excel does not take the file for UTF-8
 
@@ -47,6 +49,7 @@ def citations(judge: Judge | None, cases: Sequence[Case]) -> Iterator[CitationRo
             "evidence": quotation(passage) if passage else None,
             "document": document_of(passage) or passage["source"] if passage else None,
             "section": passage.get("section") if passage else None,
+            "chain": list(map(str, followed_among(case.passages))),
         }
 
 
@@ -71,6 +74,7 @@ def cells(question: Question, answer: AnswerRow, cited: CitationRow) -> list[obj
         cited["document"],
         cited["section"],
         {True: "true", False: "false", None: None}[cited["covered"]],
+        "\n".join(cited.get("chain") or ()) or None,
     ]
 
 

@@ -108,7 +108,8 @@ def browser_data(
 
 def _cited(row: CitationRow) -> Shown:
     place = ", ".join(filter(None, [row["document"], row["section"]]))
-    return {"covered": row["covered"], "cited": row["evidence"] and [place, row["evidence"]]}
+    cited = row["evidence"] and [place, row["evidence"]]
+    return {"covered": row["covered"], "cited": cited, "chain": row.get("chain") or []}
 
 
 def _combination(summary: Summary) -> str:

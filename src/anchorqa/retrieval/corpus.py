@@ -90,12 +90,17 @@ class CorpusReader:
         # A note without a title or a heading, such as Iron.txt, has only its name to say what it is about.
         stem = "" if file.is_named else PurePosixPath(file.document).stem.removesuffix(suffix)
         if suffix in RECORDS:
-            yield from self._record_rows(file)
+            for record in text_files.json_records(file.stream, file.faults):
+                yield from _named(self._record_rows(record, file), record.title, *record.aliases)
         elif suffix in FORMATS:
-            title, paragraphs, faults = self.converter.document(file.stream, FORMATS[suffix])
+            title, paragraphs, faults, aliases = self.converter.document(file.stream, FORMATS[suffix])
             file.faults.update(faults)
-            yield from self._excerpts(paragraphs, file.document, title, stem)
-        elif self.prose or (self.prose is None and not file.is_named):
+            yield from _named(self._excerpts(paragraphs, file.document, title, stem), title, stem, *aliases)
+        else:
+            yield from _named(self._text_rows(file, stem), stem)
+
+    def _text_rows(self, file: File, stem: str) -> Iterator[Sentence]:
+        if self.prose or (self.prose is None and not file.is_named):
             blocks = text_files.prose_blocks(text_files.prose_lines(file.stream, file.faults))
             yield from self._excerpts(under_headings(blocks), file.document, "", stem)
         elif self.passage_words:
@@ -106,18 +111,17 @@ class CorpusReader:
                 for text in _as_it_is(line):
                     yield {"text": text, "document": file.document}
 
-    def _record_rows(self, file: File) -> Iterator[Sentence]:
-        for record in text_files.json_records(file.stream, file.faults):
-            document = record.title or record.id or file.document
-            if not record.contents:
-                file.faults[EMPTY_RECORDS] += 1
-            elif self.prose or self.passage_words:
-                above = (record.heading,) if record.heading else ()
-                paragraphs = (it._replace(headings=above + it.headings) for it in _prose(record.contents))
-                yield from self._excerpts(paragraphs, document, record.title)
-            else:
-                for text in _as_it_is(record.contents):
-                    yield {"text": text, "document": document, "section": record.heading or None}
+    def _record_rows(self, record: text_files.Record, file: File) -> Iterator[Sentence]:
+        document = record.title or record.id or file.document
+        if not record.contents:
+            file.faults[EMPTY_RECORDS] += 1
+        elif self.prose or self.passage_words:
+            above = (record.heading,) if record.heading else ()
+            paragraphs = (it._replace(headings=above + it.headings) for it in _prose(record.contents))
+            yield from self._excerpts(paragraphs, document, record.title)
+        else:
+            for text in _as_it_is(record.contents):
+                yield {"text": text, "document": document, "section": record.heading or None}
 
     def _excerpts(
         self, paragraphs: Iterable[Paragraph], document: str, title: str, stem: str = ""
@@ -128,13 +132,24 @@ class CorpusReader:
             excerpts: Iterable[Excerpt] = (
                 excerpt for paragraph in group for excerpt in paragraph_excerpts(paragraph)
             )
-            for lead_in, quote in passages(excerpts, self.passage_words) if self.passage_words else excerpts:
+            if self.passage_words:
+                excerpts = passages(excerpts, self.passage_words)
+            for lead_in, quote, links in excerpts:
                 yield {
                     "text": start + lead_in + quote,
                     "document": document,
                     "section": section,
                     "quote_start": len(start + lead_in),
+                    "headings": list(headings) or None,
+                    "links": [{"mention": text, "target": target} for text, target in links] or None,
                 }
+
+
+def _named(rows: Iterator[Sentence], *names: str) -> Iterator[Sentence]:
+    """A document's rows, with its names in the first."""
+    if first := next(rows, None):
+        yield {**first, "names": list(dict.fromkeys(filter(None, names))) or None}
+    yield from rows
 
 
 def _prose(text: str) -> Iterator[Paragraph]:

@@ -3,11 +3,19 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from pathlib import Path
+from typing import NamedTuple
 
 from anchorqa.retrieval.hits import values_at
 from anchorqa.retrieval.schema import HitRow
 
-Origin = tuple[str | None, str | None, int | None]  # and where its quotation starts
+
+class Origin(NamedTuple):
+    document: str | None = None
+    section: str | None = None
+    quote_start: int | None = None
+    row: int | None = None  # of its corpus
+
+
 Origins = Mapping[tuple[str, str], Origin]  # by corpus and sentence
 
 
@@ -38,8 +46,9 @@ def _origins(corpora: Sequence[str], rows: Sequence[HitRow]) -> Origins:
             row.get("documents") or [],
             row.get("sections") or [],
             row.get("quote_starts") or repeat(None),
+            row.get("rows") or repeat(None),
             strict=False,
         )
         for sentence, origin in zip(row["sentences"], places, strict=False):
-            origins.setdefault((corpus, sentence), origin)
+            origins.setdefault((corpus, sentence), Origin(*origin))
     return origins

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from anchorqa.documents.paragraphs import LONGEST_HEADING, Paragraph
+from anchorqa.documents.paragraphs import LONGEST_HEADING, Link, Paragraph
 from anchorqa.retrieval.splitting import LONGEST_SENTENCE, short_sentences
 
 MAX_LEAD_INS = 3  # the innermost
@@ -15,6 +15,7 @@ _PRONOUN = re.compile(r"(?:It|Its|They|Their|This|These|He|His|She|Her)\b")
 class Excerpt(NamedTuple):
     lead_in: str  # what must be read before it, with its closing mark
     quote: str
+    links: tuple[Link, ...] = ()
 
 
 def heading_line(title: str, headings: Iterable[str]) -> str:
@@ -28,14 +29,15 @@ def paragraph_excerpts(paragraph: Paragraph) -> Iterator[Excerpt]:
     lead_ins = [sentences[-1] for text in paragraph.lead_ins if (sentences := list(short_sentences(text)))]
     lead_in = _closed(lead_ins[-MAX_LEAD_INS:])
     if paragraph.is_whole and len(paragraph.text) <= LONGEST_SENTENCE:
-        yield Excerpt(lead_in, paragraph.text)
+        yield Excerpt(lead_in, paragraph.text, paragraph.links)
         return
     subject = ""
     for sentence in short_sentences(paragraph.text):
+        links = tuple(link for link in paragraph.links if link[0] in sentence)
         if _PRONOUN.match(sentence):
-            yield Excerpt(lead_in + subject, sentence)
+            yield Excerpt(lead_in + subject, sentence, links)
         else:
-            yield Excerpt(lead_in, sentence)
+            yield Excerpt(lead_in, sentence, links)
             subject = _closed([sentence])
 
 
@@ -56,7 +58,8 @@ def passages(sentences: Iterable[Excerpt], max_words: int) -> Iterator[Excerpt]:
 
 
 def _joined(run: list[Excerpt]) -> Excerpt:
-    return Excerpt(run[0].lead_in, " ".join(sentence.quote for sentence in run))
+    links = tuple(link for sentence in run for link in sentence.links)
+    return Excerpt(run[0].lead_in, " ".join(sentence.quote for sentence in run), links)
 
 
 def _closed(lead_ins: list[str]) -> str:

@@ -7,6 +7,11 @@ import pyarrow as pa
 from anchorqa.runtime.tables import Float32, declare, declare_rows
 
 
+class DocumentLink(TypedDict):
+    mention: str
+    target: str  # as the author wrote it
+
+
 class Sentence(TypedDict):
     """Its row number is its document number in the index."""
 
@@ -15,6 +20,10 @@ class Sentence(TypedDict):
     document: NotRequired[str | None]  # its file, or its record's title or id
     section: NotRequired[str | None]  # its heading, or its page
     quote_start: NotRequired[int | None]  # where in `text` the quotation starts; null if it is all of it
+    # Only a user's documents have these three, from which their wiki is made.
+    headings: NotRequired[list[str] | None]  # all that it stands under, outermost first
+    names: NotRequired[list[str] | None]  # in a document's first row: its title, file name and aliases
+    links: NotRequired[list[DocumentLink] | None]
 
 
 class OptionKey(TypedDict):

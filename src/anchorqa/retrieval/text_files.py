@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, NamedTuple
 
-from anchorqa.documents.notes import encoding_of, mended, without_front_matter
+from anchorqa.documents.notes import encoding_of, mended, names_among, without_front_matter
 from anchorqa.documents.paragraphs import Heading, Paragraph, UnreadableError, unpacking
 from anchorqa.documents.wrapping import interrupts, starts_item, unwrapped
 
@@ -25,6 +25,7 @@ class Record(NamedTuple):
     title: str
     heading: str
     contents: str
+    aliases: tuple[str, ...]
 
 
 def sentence_lines(stream: IO[bytes], faults: Counter[str]) -> Iterator[str]:
@@ -45,16 +46,17 @@ def json_records(stream: IO[bytes], faults: Counter[str]) -> Iterator[Record]:
             continue
         try:
             record = json.loads(line)
-            contents = _encodable(record["contents"].strip())
+            contents = _encodable(record["contents" if "contents" in record else "text"].strip())
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise UnreadableError(
-                f'line {number}: expected one record such as {{"id": "1", "contents": "Ice melts."}}.'
+                f'line {number}: expected one record such as {{"title": "Ice", "text": "Ice melts."}}.'
             ) from None
         key, title, heading, section = (
             "" if record.get(field) is None else " ".join(_encodable(str(record[field])).split())
             for field in ("id", "title", "heading", "section")
         )
-        yield Record(key, title, heading or section, _counted(contents, faults))
+        aliases = tuple(map(_encodable, names_among([record.get("aliases")])))
+        yield Record(key, title, heading or section, _counted(contents, faults), aliases)
 
 
 def line_blocks(lines: Iterable[str]) -> Iterator[Paragraph | Heading]:

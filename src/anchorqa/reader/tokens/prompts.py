@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from anchorqa.contexts.schema import POOLED, Context, Passage
+from anchorqa.contexts.schema import POOLED, Context, Passage, quotation
 from anchorqa.reader.tokens.budget import fit
 from anchorqa.reader.tokens.conversation import Conversation, Turn
 from anchorqa.reader.tokens.listing import listings
@@ -67,22 +67,27 @@ def _as_sentence(passage: ReadPassage) -> str:
 def _as_text(passages: list[ReadPassage], best_last: bool) -> str:
     """Passages with the same headings share a line, which has the headings once.
 
-    With `best_last` the order is reversed, but for that within a line and among the parts of a long text.
+    With `best_last` the order is reversed, but for that within a line, within a chain of links, and among the
+    parts of a long text.
     """
-    groups: dict[object, list[str]] = {}
+    chains: dict[object, dict[object, list[str]]] = {}
+    chain_of: dict[str, object] = {}  # by quotation
     for number, passage in enumerate(passages):
         text = _as_sentence(passage)
         headings = text[: passage.get("quote_start") or 0]
-        key = (
+        line = (
             ("line", headings)
             if headings
             else ("parts", passage["kind"])
             if passage.get("is_part")
             else number
         )
-        groups.setdefault(key, [f"\n{headings}"] if headings else [" "]).append(text[len(headings) :])
-    ordered = reversed(groups.values()) if best_last else groups.values()
-    return "".join(start + " ".join(texts) for start, *texts in ordered)[1:]
+        via = passage.get("via")
+        chain_of[quotation(passage)] = chain_of.get(via["quote"], line) if via else line
+        lines = chains.setdefault(chain_of[quotation(passage)], {})
+        lines.setdefault(line, [f"\n{headings}"] if headings else [" "]).append(text[len(headings) :])
+    ordered = reversed(chains.values()) if best_last else chains.values()
+    return "".join(start + " ".join(texts) for lines in ordered for start, *texts in lines.values())[1:]
 
 
 class PromptEncoder(Encoder):

@@ -1,0 +1,61 @@
+"""Sets up a folder for the multi-hop questions, in which `anchorqa run` then reads multihop.yaml.
+
+python benchmarks/multihop.py DATA FOLDER
+
+Questions without options get two that hold only stop words, so that they add nothing to a search.
+MuSiQue's questions are dev and test in turn.
+"""
+
+import argparse
+import bz2
+import json
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+
+def read(file: Path) -> list[dict]:
+    return [json.loads(line) for line in file.read_text().splitlines()]
+
+
+def write(file: Path, records: Iterable[dict]) -> None:
+    with file.open("w") as stream:
+        stream.writelines(json.dumps(record) + "\n" for record in records)
+
+
+def with_empty_options(questions: list[dict]) -> list[dict]:
+    blank = {"options": ["this", "that"], "answer": "A"}
+    return [{"id": it["id"], "question": it["question"], **blank} for it in questions]
+
+
+def articles(dump: Path, taken: set[str]) -> Iterator[dict]:
+    """Those of a wiki of plain text, but for the titles that are `taken`: they would count as gold."""
+    for _, page in ElementTree.iterparse(bz2.open(dump)):
+        if page.tag.endswith("}page"):
+            title, text = page.findtext("{*}title"), page.findtext("{*}revision/{*}text")
+            if title not in taken:
+                yield {"title": title, "text": re.sub(r"(?m)^=+ *(.*?) *=+$", r"## \1", text)}
+            page.clear()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("folder", type=Path)
+    args = parser.parse_args()
+    shutil.copytree(args.data / "multihop", args.folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    shutil.copyfile(Path(__file__).with_suffix(".yaml"), args.folder / "anchorqa.yaml")
+    musique = with_empty_options(read(args.folder / "musique-open.jsonl"))
+    for split, half in (("dev", musique[::2]), ("test", musique[1::2])):
+        write(args.folder / f"musique-{split}.jsonl", half)
+        questions = read(args.folder / f"2wiki-open-{split}.jsonl")
+        write(args.folder / f"2wiki-blank-{split}.jsonl", with_empty_options(questions))
+    taken = {record["title"] for record in read(args.folder / "2wiki-passages.jsonl")}
+    dump = args.data / "wikipedia/simplewiki-2021-converted.xml.bz2"
+    write(args.folder / "simplewiki.jsonl", articles(dump, taken))
+
+
+if __name__ == "__main__":
+    main()
