@@ -14,6 +14,7 @@ from pydantic_core import PydanticUndefined, to_jsonable_python
 from anchorqa.config.layers import Layer
 from anchorqa.config.load import load
 from anchorqa.config.schema import SECTIONS, Config
+from anchorqa.contexts.hops.links import Links
 from anchorqa.contexts.kinds import UsersSource
 from anchorqa.kinds import KINDS
 from anchorqa.reader.settings import ReaderKind, UsersReader
@@ -29,7 +30,7 @@ INTRODUCTION = """# Reference of config keys
 Each entry of a section may also have `extends: NAME`. This page is written by `make docs`.
 """
 # The keys whose settings depend on their `kind`.
-KIND_OF_KEY = {"rerank": CrossEncoder, "retrievers": UsersRetriever, "sources": UsersSource}
+KIND_OF_KEY = {"rerank": CrossEncoder, "retrievers": UsersRetriever, "sources": UsersSource, "follow": Links}
 # A reader of each kind with only what it must be given, from which its defaults are read.
 REQUIRED = {"server": {"url": "http://HOST/v1", "model": "NAME"}, "table": {"predictions": "FILE"}}
 LONGEST_DEFAULT = 60

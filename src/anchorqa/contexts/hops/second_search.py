@@ -17,18 +17,27 @@ class SecondSearch(FollowerKind):
     kind: Literal["search"] = "search"
 
     fitted: ClassVar = {
-        "start_weights": {"bias": -4.8, "hit": 3, "title": 3.2, "question_cosine": 3, "option": 1},
+        "start_weights": {
+            "bias": -5.67,
+            "hit": 3.49,
+            "option": 1.05,
+            "question_cosine": 3.01,
+            "title": 3.41,
+            "words": 0.0,
+        },
         "hop_weights": {
-            "bias": -9,
-            "question_cosine": 5,
-            "depth": -1,
-            "hit": 0.6,
-            "title": 2,
-            "option": 2.3,
-            "source_cosine": 1.2,
-            "rank": 1.9,
-            "score": 2.7,
-            "first_sentence": 1.3,
+            "bias": -10.05,
+            "cue_cosine": 0.0,
+            "depth": -0.98,
+            "first_sentence": 1.42,
+            "hit": 0.86,
+            "option": 2.45,
+            "question_cosine": 4.98,
+            "rank": 2.03,
+            "score": 3.03,
+            "source_cosine": 0.94,
+            "title": 2.4,
+            "words": 1.46,
         },
     }
 
