@@ -13,6 +13,7 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
 from xml.etree import ElementTree
 
 
@@ -30,9 +31,9 @@ def with_empty_options(questions: list[dict]) -> list[dict]:
     return [{"id": it["id"], "question": it["question"], **blank} for it in questions]
 
 
-def articles(dump: Path, taken: set[str]) -> Iterator[dict]:
+def articles(dump: IO[bytes], taken: set[str]) -> Iterator[dict]:
     """Those of a wiki of plain text, but for the titles that are `taken`: they would count as gold."""
-    for _, page in ElementTree.iterparse(bz2.open(dump)):
+    for _, page in ElementTree.iterparse(dump):
         if page.tag.endswith("}page"):
             title, text = page.findtext("{*}title"), page.findtext("{*}revision/{*}text")
             if title not in taken:
@@ -53,8 +54,8 @@ def main() -> None:
         questions = read(args.folder / f"2wiki-open-{split}.jsonl")
         write(args.folder / f"2wiki-blank-{split}.jsonl", with_empty_options(questions))
     taken = {record["title"] for record in read(args.folder / "2wiki-passages.jsonl")}
-    dump = args.data / "wikipedia/simplewiki-2021-converted.xml.bz2"
-    write(args.folder / "simplewiki.jsonl", articles(dump, taken))
+    with bz2.open(args.data / "wikipedia/simplewiki-2021-converted.xml.bz2") as dump:
+        write(args.folder / "simplewiki.jsonl", articles(dump, taken))
 
 
 if __name__ == "__main__":

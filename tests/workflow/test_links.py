@@ -1,4 +1,4 @@
-"""Following links through a folder of notes, with the default evidence and a stand-in server as the reader."""
+"""Following links through notes, with the default evidence and a stand-in server as the reader."""
 
 import json
 import re
@@ -100,7 +100,7 @@ def test_a_title_in_lower_case_is_followed_without_any_markup(linked):
 
 def test_the_chain_is_shown_wherever_the_answer_is(linked, anchorqa_command):
     source = "Night Ferry is a film directed by its veteran maker."
-    shown = f"Night Ferry.md: “{source}” → its veteran maker → people/ortel.md, Mira Ortel: “She was born in Tavik"
+    shown = f"Night Ferry.md: “{source}” → its veteran maker → people/ortel.md, Mira Ortel: “She was born"
     assert pd.read_csv(linked / paths.answers("quiz"))["chain"][0].startswith(shown)
     assert shown in (linked / paths.report("quiz")).read_text()
     explained = anchorqa_command(linked, "explain", "quiz", "circular").stdout

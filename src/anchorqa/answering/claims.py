@@ -53,7 +53,7 @@ def claims_of(case: Case) -> list[list[Candidate]]:
 def sentences_of(passage: Passage) -> Iterator[Passage]:
     """Each keeps the passage's context, and its quotation stands letter for letter in the passage's."""
     context = passage["text"][: passage.get("quote_start") or 0]
-    for lead_in, sentence in paragraph_excerpts(Paragraph(quotation(passage))):
+    for lead_in, sentence, _ in paragraph_excerpts(Paragraph(quotation(passage))):
         for quote in _QUOTES.findall(sentence):
             if not quote.endswith("?"):  # a review question states nothing
                 yield {**passage, "text": context + lead_in + quote, "quote_start": len(context + lead_in)}

@@ -48,7 +48,7 @@ class Gatherer:
             reranker = self.once([step], lambda: step.load(self.run.path, threads=self.threads))
             rankings = first_of(rerank(reranker, step.depth, questions, rankings), recipe.k)
         origins = origins_by_option(recipe.corpora, hits)
-        java = recipe.follow and self.run.java_for(recipe.follow)
+        java = self.run.java_for(recipe.follow) if recipe.follow else None
         sources = self.once(
             [*recipe.sources, *filter(None, [recipe.follow])],
             lambda: LoadedSources(recipe, self.threads, self.run.path, java),

@@ -1,4 +1,4 @@
-"""Finds a dictionary's mentions in a text by their words alone. Unlike a parser, it is fast enough for a corpus."""
+"""Finds a dictionary's mentions by their words alone. Unlike a parser, it is fast enough for a corpus."""
 
 import re
 import unicodedata

@@ -163,7 +163,7 @@ class Invocation:
         return self._workflow.global_resources[resource].value
 
     def start_jobs_at_any_rate(self) -> None:
-        """The limit is meant for a cluster. For it, Snakemake wakes once a second for each job that has run."""
+        """Only a cluster needs the limit. With it, Snakemake wakes once a second for each past job."""
         self._workflow.scheduler.job_rate_limiter = None
 
     def forget(self, output: Path) -> None:

@@ -122,7 +122,7 @@ class Articles:
             offset += len(quote) + 1
 
     def _mentions(self, text: str, title: str) -> Iterator[Anchor]:
-        """The first mention of each name. It is sure enough for a link if it is capitalised and unambiguous."""
+        """The first mention of each name. It counts as a link if it is capitalised and unambiguous."""
         seen = set()
         for span in self._matcher.spans(text):
             targets = self.names.meanings[span.forms[0]]

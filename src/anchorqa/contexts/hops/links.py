@@ -64,7 +64,7 @@ class LinkFollower(Follower):
         return [links + back for links, back in zip(self._links(leads), self._backlinks(leads), strict=True)]
 
     def _links(self, leads: Sequence[Lead]) -> Iterator[list[Hop]]:
-        """An article's own anchors lead where its author said. The linker ranks other mentions' candidates."""
+        """An article's own anchors lead where its author said. The linker ranks other candidates."""
         anchors = self._anchors({self.outline.title_of(lead.row) for lead in leads})
         passages = [self.matcher.passage(lead.quote) for lead in leads]
         written = [list(_placed(anchors[self.outline.title_of(lead.row)], lead.quote)) for lead in leads]
