@@ -14,7 +14,8 @@ def chosen_passages(
     """Best first. A sentence comes after those that hold the links to it.
 
     An entity's first sentence scores its probability. The first hit scores the probability that the best
-    chain is wrong, so hits prevail where no chain is likely, and are dropped where one is certain.
+    chain is wrong, so hits prevail where no chain is likely. Even a certain chain may lack the answer, so the
+    first hits score at least 1/2, 1/4 and so on.
     """
     share = hits[0]["share"] if hits else 1.0
 
@@ -27,7 +28,7 @@ def chosen_passages(
         return made
 
     doubt = 1 - max((hop.probability for hop in hops), default=0)
-    scored = [(doubt * HIT_DECAY**rank, [hit]) for rank, hit in enumerate(hits)]
+    scored = [(max(doubt * HIT_DECAY**rank, 0.5 ** (rank + 1)), [hit]) for rank, hit in enumerate(hits)]
     for hop in hops:
         links = [passage(step.source_row, step.source) for step in hop.chain() if step.source]
         for place, row in enumerate(hop.rows):
