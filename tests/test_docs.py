@@ -1,6 +1,7 @@
 """The manual's links lead somewhere, and its configs load."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -33,3 +34,8 @@ def test_a_pages_configs_load_without_a_warning(name):
     for example in examples:
         layers = [Layer.read(ROOT / "config.yaml"), Layer(name, yaml.safe_load(example))]
         assert list(idle_settings(layers, load(layers))) == []
+
+
+def test_the_readme_has_the_table_of_the_kept_answers():
+    table = runpy.run_path(str(ROOT / "benchmarks/figures.py"))["table"]()
+    assert table.count("\n") >= 2 and table in (ROOT / "README.md").read_text()

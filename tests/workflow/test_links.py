@@ -59,7 +59,7 @@ def linked(anchorqa_command, java_home, judge_model, tmp_path_factory):
             "corpora": {"notes": {"files": ["notes"]}},
             "datasets": {"quiz": {"test": "quiz.csv", "corpora": ["notes"], "gold_facts": "gold.jsonl"}},
             "evidence": {
-                "default_chains": {"pool": encoder, "follow": encoder},
+                "default_pooled": {"pool": encoder},
                 "again": {"extends": "default_chains", "follow": {"kind": "search"}},
             },
             "readers": {

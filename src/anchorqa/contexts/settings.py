@@ -50,7 +50,7 @@ class Evidence(AbstractChoice, Linking, Searching):
     pool: Pool | None = neutral(None)
     """Merges all options' hits into one ranked list for the question. `{}` takes the defaults."""
     follow: AnyFollower | None = neutral(None)
-    """Follows links from the pooled sentences to the passages that they mention. `{}` takes the defaults."""
+    """Follows links from the pooled sentences to the passages that they mention. It needs `pool`."""
     sources: list[AnySource] = neutral([])
     """Classes of your own that add evidence."""
     budget: Literal["shared", "append"] = "shared"
@@ -82,7 +82,8 @@ class Evidence(AbstractChoice, Linking, Searching):
         of_searches = (
             [] if self.k else [*Searching.model_fields, "rerank", "linked_articles", "pool", "follow"]
         )
-        return dict.fromkeys(of_abstracts, "without a 'linker'") | dict.fromkeys(of_searches, "with 'k: 0'")
+        idle = dict.fromkeys(of_abstracts, "without a 'linker'") | dict.fromkeys(of_searches, "with 'k: 0'")
+        return idle if self.pool else idle | {"follow": "without a 'pool'"}
 
     @property
     def has_abstracts(self) -> bool:
@@ -96,8 +97,6 @@ class Evidence(AbstractChoice, Linking, Searching):
     def _has_what_it_needs(self) -> Self:
         if not self.linker and (self.linked_articles or self.random_abstracts):
             raise ValueError("linked_articles and random_abstracts need a 'linker'. Name one")
-        if self.follow and self.k and not self.pool:
-            raise ValueError("a chain serves the whole question, so 'follow' needs 'pool'. Add 'pool: {}'")
         if self.joining and not self.linked_articles:
             raise ValueError("joining needs 'linked_articles'. Name a corpus of the wiki there")
         if not self.linker and self.searches_by_links:

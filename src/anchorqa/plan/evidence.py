@@ -133,15 +133,14 @@ class Contexts:
         return Gathering(corpora=corpora, k=k, sources=sources, follow=self._follow_step(evidence, dataset))
 
     def _follow_step(self, evidence: str, dataset: str) -> FollowStep | None:
-        """None where nothing is searched."""
-        follow, corpora = self.entry(evidence).follow, self.corpora(evidence, dataset)
-        if not follow or not corpora:
+        entry, corpora = self.entry(evidence), self.corpora(evidence, dataset)
+        if not (follow := entry.follow) or not entry.pool or not corpora:
             return None
         key = f"evidence.{evidence}.follow"
         if (corpus := follow.corpus or corpora[0]) not in corpora:
             refuse(f"{key}: {corpus} is not searched for {dataset}. Name one of {', '.join(corpora)}.")
         place = Place(corpus=corpus, wiki=self.retrieval.corpus(corpus).wiki or corpus + SUFFIX)
-        return self.steps.make(FollowStep, follow, place, key, corpus=corpus)
+        return self.steps.make(FollowStep, follow, place, key, corpus=corpus, files={"model": entry.pool.model_folder})
 
 
 def _sources_get_links(entry: Evidence) -> bool:

@@ -7,7 +7,7 @@ from pydantic import Field, SerializeAsAny, model_validator
 from anchorqa import paths
 from anchorqa.runtime.errors import suggest
 from anchorqa.runtime.kind import Files, Kind, Place, Values, told_by_kind
-from anchorqa.runtime.settings import Name, Pretrained, Refers, Section
+from anchorqa.runtime.settings import Name, Refers, Section
 
 
 class Following(Section):
@@ -21,10 +21,9 @@ class Following(Section):
     """Likewise for each later passage. docs/links.md lists the signals."""
 
 
-class FollowerKind(Kind, Following, Pretrained):
-    """Its worker is a `chains.Follower`."""
+class FollowerKind(Kind, Following):
+    """Its worker is a `chains.Follower`, which is also given the pool's sentence encoder."""
 
-    model: str = "sentence-transformers/all-MiniLM-L6-v2"
     corpus: Annotated[Name | None, Refers("corpora")] = None
     """The corpus in which chains run. Null is the first that is searched."""
 
@@ -37,8 +36,7 @@ class FollowerKind(Kind, Following, Pretrained):
         return super().step_settings(place) | weights
 
     def step_files(self, place: Place) -> Files:
-        corpus = {"sentences": paths.sentences(place.corpus), "index": paths.index(place.corpus)}
-        return {**super().step_files(place), **corpus}
+        return {"sentences": paths.sentences(place.corpus), "index": paths.index(place.corpus)}
 
     @model_validator(mode="after")
     def _has_these_signals(self) -> Self:
