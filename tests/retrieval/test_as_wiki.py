@@ -131,3 +131,27 @@ def test_a_part_of_a_name_is_no_whole_name():
     text = "We met John Smith and Ann in town."
     spans = [(text.index(word), text.index(word) + len(word)) for word in ("John", "Smith", "Ann", "town")]
     assert [is_whole_name(text, *span) for span in spans] == [False, False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "targets"),
+    [
+        (
+            "The environment is harsh. Use [iron](fe.txt). Go [here](fe.md). Or [here](C%23.md).",
+            ["fe.txt", "fe.md", "C#.md"],
+        ),
+        ("It is in the safe. ~~See the [safe](fe.md).~~", []),
+        ("[Top](#top) of the page. It was built by Mira Ortel.", ["Mira Ortel.md"]),
+        ("See [it](fe.md?x=1).", ["fe.md"]),
+        ('---\ntitle: "Party \\ud83c\\udf89"\naliases: null\n---\nSee [[C]].', ["C.md"]),
+        ('---\ntitle: "C:\\UFFFFFFFF"\n---\nSee [[C]].', ["C.md"]),
+    ],
+)
+def test_each_visible_link_is_one_anchor(wiki, text, targets):
+    others = dict.fromkeys(["fe.md", "fe.txt", "C.md", "C#.md", "Mira Ortel.md"], "It is short.")
+    anchors, redirects, _ = wiki({"a.md": text, **others})
+    assert [target for _, target in anchors["a.md"]] == targets and "null" not in redirects
+
+
+def test_a_note_that_is_named_by_itself_is_an_article(wiki):
+    assert wiki({"Kiln.md": "It is hot."}, "notes/Kiln.md")[:2] == ({"Kiln.md": []}, {"kiln": "Kiln.md"})

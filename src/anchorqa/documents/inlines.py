@@ -33,7 +33,8 @@ def plain_text(inlines: list[Node]) -> str:
 
 def links_in(tree: Any) -> tuple[Link, ...]:
     """Without those to the web, which lead to no document."""
-    links = ((plain_text([node]), node["c"][2][0]) for node in nodes_in(tree, "Link"))
+    shown = (node for node in nodes_in(tree, "Link", "Strikeout", "Note", "Image") if node["t"] == "Link")
+    links = ((plain_text([node]), node["c"][2][0]) for node in shown)
     return tuple((text, target) for text, target in links if text and not re.match(r"\w+://|mailto:", target))
 
 

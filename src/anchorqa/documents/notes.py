@@ -38,8 +38,8 @@ def names_in_front_matter(text: str) -> tuple[str, ...]:
     """Its title and its aliases. Front matter that is not valid YAML has none."""
     front_matter = _FRONT_MATTER.match(text)
     try:
-        fields = next(yaml.load_all(front_matter[0], yaml.BaseLoader)) if front_matter else {}
-    except yaml.YAMLError:
+        fields = next(yaml.safe_load_all(front_matter[0])) if front_matter else {}
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
         return ()
     return names_among(fields.get(key) for key in ("title", "aliases", "alias") if isinstance(fields, dict))
 
@@ -47,4 +47,4 @@ def names_in_front_matter(text: str) -> tuple[str, ...]:
 def names_among(values: Iterable[object]) -> tuple[str, ...]:
     """Each value may be a name, or a list of names."""
     names = (name for value in values for name in (value if isinstance(value, list) else [value]))
-    return tuple(name for name in names if name and isinstance(name, str))
+    return tuple(name.encode(errors="ignore").decode() for name in names if name and isinstance(name, str))

@@ -140,7 +140,9 @@ class Contexts:
         if (corpus := follow.corpus or corpora[0]) not in corpora:
             refuse(f"{key}: {corpus} is not searched for {dataset}. Name one of {', '.join(corpora)}.")
         place = Place(corpus=corpus, wiki=self.retrieval.corpus(corpus).wiki or corpus + SUFFIX)
-        return self.steps.make(FollowStep, follow, place, key, corpus=corpus, files={"model": entry.pool.model_folder})
+        return self.steps.make(
+            FollowStep, follow, place, key, corpus=corpus, files={"model": entry.pool.model_folder}
+        )
 
 
 def _sources_get_links(entry: Evidence) -> bool:

@@ -16,7 +16,9 @@ from anchorqa.documents.formats import is_document
 from anchorqa.linking.matching import Matcher, is_whole_name, match_key
 from anchorqa.linking.phrases import dictionary_key
 from anchorqa.retrieval.outline import NESTING, Outline
+from anchorqa.retrieval.passages import anchor_places
 from anchorqa.retrieval.schema import SENTENCES, Sentence
+from anchorqa.retrieval.scope import plain_name
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import Row, read_rows, write_rows
@@ -49,7 +51,8 @@ class Names:
                 for form in (name, re.sub(r" \(.*|, [A-Z].*", "", name)):
                     meanings[match_key(form)].setdefault(title, name)
         self.meanings = {key: it for key, it in meanings.items() if key and len(it) <= MAX_MEANINGS}
-        self._by_path = {_without_suffix(title): title for title in outline.rows if NESTING not in title}
+        documents = [title for title in outline.rows if NESTING not in title]
+        self._by_path = {form(it): it for form in (_without_suffix, _as_key) for it in documents}
 
     def redirects(self) -> Iterator[tuple[str, str]]:
         """A name that several articles have is numbered in brackets, as a wiki qualifies a title."""
@@ -64,23 +67,30 @@ class Names:
 
     def targets(self, written: str, document: str) -> list[str]:
         """`written` is a path or a name, and may end in #heading. A missing heading means its document."""
-        page, _, heading = unquote(written).partition("#")
+        address, _, fragment = written.partition("#")
+        page, headings = unquote(re.sub(r"\?\w+=.*", "", address)), unquote(fragment).split("#")
         paths = (posixpath.join(posixpath.dirname(document), page), page.lstrip("/")) if page else (document,)
-        by_path = (self._by_path.get(_without_suffix(posixpath.normpath(path))) for path in paths)
+        keys = (form(posixpath.normpath(path)) for path in paths for form in (_as_key, _without_suffix))
+        by_path = map(self._by_path.get, keys)
         if not (pages := list(filter(None, by_path))[:1]):
             named = list(self.meanings.get(match_key(_without_suffix(posixpath.basename(page))), ()))
             pages = [title for title in named if NESTING not in title] or named
         sections = [
             title
-            for title in self.meanings.get(match_key(heading.rpartition("#")[2]), ())
+            for title in self.meanings.get(match_key(headings[-1]), ())
             if title.partition(NESTING)[0] in pages
+            and all(match_key(it) in match_key(title) for it in headings)
         ]
         return sections[:1] or pages
 
 
 def _without_suffix(path: str) -> str:
     """A site's link to iron.html means the source iron.md."""
-    return (posixpath.splitext(path)[0] if is_document(path) else path).casefold()
+    return _as_key(posixpath.splitext(path)[0] if is_document(path) else path)
+
+
+def _as_key(path: str) -> str:
+    return plain_name(path).casefold()
 
 
 class Articles:
@@ -92,7 +102,8 @@ class Articles:
     def article(self, title: str, rows: Sequence[Sentence]) -> Row:
         quotes = [row["text"][row.get("quote_start") or 0 :] for row in rows]
         text, abstract = "\n".join(quotes), "\n".join(quotes[:ABSTRACT_SENTENCES])
-        anchors = list(self._links(rows, quotes)) or list(self._mentions(text, title))
+        links = [anchor for anchor in self._links(rows, quotes) if anchor.target != title]
+        anchors = links or list(self._mentions(text, title))
         linked = [anchor.target for anchor in anchors if anchor.start is not None]
         properties = list(dict.fromkeys([title, *linked]))[: GRAPH_LINKS + 1]
         return {
@@ -112,13 +123,14 @@ class Articles:
         """An ambiguous link leads to each of its meanings."""
         offset = 0
         for row, quote in zip(rows, quotes, strict=True):
-            for link in row.get("links") or ():
+            links = row.get("links") or []
+            for link, place in zip(
+                links, anchor_places([it["mention"] for it in links], quote), strict=False
+            ):
                 targets = self.names.targets(link["target"], row.get("document") or "")
                 self.counts[{0: MISSING, 1: "links"}.get(len(targets), AMBIGUOUS)] += 1
-                mention, start = link["mention"], offset + quote.find(link["mention"])
-                yield from (
-                    Anchor(dictionary_key(mention), it, start, start + len(mention)) for it in targets
-                )
+                span = (offset + place, offset + place + len(link["mention"]))
+                yield from (Anchor(dictionary_key(link["mention"]), target, *span) for target in targets)
             offset += len(quote) + 1
 
     def _mentions(self, text: str, title: str) -> Iterator[Anchor]:

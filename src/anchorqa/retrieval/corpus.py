@@ -88,16 +88,17 @@ class CorpusReader:
     def _file_rows(self, file: File) -> Iterator[Sentence]:
         suffix = plain_suffix(file.name)
         # A note without a title or a heading, such as Iron.txt, has only its name to say what it is about.
-        stem = "" if file.is_named else PurePosixPath(file.document).stem.removesuffix(suffix)
+        name = PurePosixPath(file.document).stem.removesuffix(suffix)
+        stem = "" if file.is_named else name
         if suffix in RECORDS:
             for record in text_files.json_records(file.stream, file.faults):
                 yield from _named(self._record_rows(record, file), record.title, *record.aliases)
         elif suffix in FORMATS:
             title, paragraphs, faults, aliases = self.converter.document(file.stream, FORMATS[suffix])
             file.faults.update(faults)
-            yield from _named(self._excerpts(paragraphs, file.document, title, stem), title, stem, *aliases)
+            yield from _named(self._excerpts(paragraphs, file.document, title, stem), title, name, *aliases)
         else:
-            yield from _named(self._text_rows(file, stem), stem)
+            yield from _named(self._text_rows(file, stem), name if self.prose else stem)
 
     def _text_rows(self, file: File, stem: str) -> Iterator[Sentence]:
         if self.prose or (self.prose is None and not file.is_named):

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from anchorqa.documents.paragraphs import LONGEST_HEADING, Link, Paragraph
@@ -32,13 +33,29 @@ def paragraph_excerpts(paragraph: Paragraph) -> Iterator[Excerpt]:
         yield Excerpt(lead_in, paragraph.text, paragraph.links)
         return
     subject = ""
-    for sentence in short_sentences(paragraph.text):
-        links = tuple(link for link in paragraph.links if link[0] in sentence)
+    sentences = list(short_sentences(paragraph.text))
+    # An anchor with a full stop in it may have been split, and would hold up those after it.
+    waiting = [link for link in paragraph.links if any(anchor_places([link[0]], it) for it in sentences)]
+    for sentence in sentences:
+        links = tuple(waiting.pop(0) for _ in anchor_places([text for text, _ in waiting], sentence))
         if _PRONOUN.match(sentence):
             yield Excerpt(lead_in + subject, sentence, links)
         else:
             yield Excerpt(lead_in, sentence, links)
             subject = _closed([sentence])
+
+
+def anchor_places(anchors: Iterable[str], text: str) -> list[int]:
+    """Where these anchors start in the text, one after another, as far as it holds them."""
+    places = []
+    end = 0
+    for anchor in takewhile(lambda anchor: anchor in text, anchors):
+        # A plural's s may stand outside the link.
+        if not (found := re.compile(rf"(?<!\w){re.escape(anchor)}(?!\w\w)").search(text, end)):
+            break
+        places.append(found.start())
+        end = found.end()
+    return places
 
 
 def passages(sentences: Iterable[Excerpt], max_words: int) -> Iterator[Excerpt]:

@@ -55,7 +55,7 @@ def json_records(stream: IO[bytes], faults: Counter[str]) -> Iterator[Record]:
             "" if record.get(field) is None else " ".join(_encodable(str(record[field])).split())
             for field in ("id", "title", "heading", "section")
         )
-        aliases = tuple(map(_encodable, names_among([record.get("aliases")])))
+        aliases = names_among([record.get("aliases")])
         yield Record(key, title, heading or section, _counted(contents, faults), aliases)
 
 

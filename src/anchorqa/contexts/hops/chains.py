@@ -97,7 +97,7 @@ class Follower:
         """The likeliest by the signals that need no reading.
 
         A hop cannot be likelier than its source, so none is kept that leads to an entity which is as likely
-        already. That also rules out circles.
+        already. That also rules out circles. Nor does a section lead to its own document.
         """
         ranks = {self.outline.title_of(row): rank for rank, row in reversed(list(enumerate(search.hits, 1)))}
         useful = []
@@ -107,7 +107,8 @@ class Follower:
                 is_first = hop.source_row == self.outline.rows[hop.source.title][0].start
                 hop.signals |= {"depth": len(hop.chain()) - 2, "first_sentence": float(is_first)}
             earlier = search.reached.get(hop.title)
-            if not (hop.source and earlier and earlier.probability >= hop.source.probability):
+            is_no_gain = hop.source and earlier and earlier.probability >= hop.source.probability
+            if not is_no_gain and not (hop.source and self.outline.holds(hop.title, hop.source_row)):
                 useful.append(hop)
         return sorted(useful, key=lambda hop: -self._probability(hop))[:PROPOSALS]
 

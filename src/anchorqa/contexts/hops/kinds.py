@@ -13,7 +13,7 @@ from anchorqa.runtime.settings import Name, Refers, Section
 class Following(Section):
     hops: Annotated[int, Field(ge=1, le=3)] = 3
     """The most links in a chain."""
-    threshold: Annotated[float, Field(gt=0, le=1)] = 0.1
+    threshold: Annotated[float, Field(gt=0, le=0.5)] = 0.1
     """The least probability at which a chain goes on, and at which a sentence is shown."""
     start_weights: dict[str, float] = Field(default_factory=dict)
     """`{SIGNAL: WEIGHT}` in place of fitted weights, for the first passage of a chain."""

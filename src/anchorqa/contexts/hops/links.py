@@ -21,6 +21,7 @@ from anchorqa.linking.linker import Link, Linker, Tables
 from anchorqa.linking.matching import Matcher, is_whole_name, match_key
 from anchorqa.linking.passages import Span
 from anchorqa.linking.settings import CandidateRanking
+from anchorqa.retrieval.passages import anchor_places
 from anchorqa.runtime.kind import Files, Place
 from anchorqa.runtime.tables import open_table, read_table
 from anchorqa.wikipedia.schema import ANCHORS, ARTICLES, NAMES
@@ -128,11 +129,11 @@ class LinkFollower(Follower):
 def _placed(anchors: dict[str, list[str]], text: str) -> Iterator[Mention]:
     """An author links a name once, and means the same by it throughout the article."""
     for anchor, titles in anchors.items():
-        if anchor in text and (found := re.search(rf"(?<!\w){re.escape(anchor)}(?!\w\w)", text)):
+        for start in anchor_places([anchor], text):
             candidates = [
                 Candidate(title, count / len(titles), 1) for title, count in Counter(titles).items()
             ]
-            yield Mention(Span(*found.span(), 0, [anchor]), candidates)
+            yield Mention(Span(start, start + len(anchor), 0, [anchor]), candidates)
 
 
 def _best(links: list[Link]) -> Iterator[Link]:

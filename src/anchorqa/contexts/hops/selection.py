@@ -33,11 +33,13 @@ def chosen_passages(
         links = [passage(step.source_row, step.source) for step in hop.chain() if step.source]
         for place, row in enumerate(hop.rows):
             scored.append((hop.probability * SENTENCE_DECAY**place, [*links, passage(row, hop)]))
+    kept = [passages for score, passages in sorted(scored, key=lambda item: -item[0]) if score >= threshold]
+    # A hit that a link also leads to is shown as a part of its chain.
+    chain_to = {passages[-1]["text"]: passages for passages in reversed(kept) if "via" in passages[-1]}
     chosen: dict[str, Passage] = {}
-    for score, passages in sorted(scored, key=lambda item: -item[0]):
-        for each in passages if score >= threshold else ():
-            if each["text"] not in chosen or ("via" in each and "via" not in chosen[each["text"]]):
-                chosen[each["text"]] = each
+    for passages in kept:
+        for each in chain_to.get(passages[-1]["text"], passages):
+            chosen.setdefault(each["text"], each)
     return _without_repeats(list(chosen.values()))
 
 
