@@ -41,7 +41,7 @@ def test_a_parent_may_be_changed_in_a_later_file_and_lists_are_replaced():
 
 def test_null_ends_the_inheritance():
     reader = load(layers({"readers": {"default_reading": {"extends": None}}})).readers["default_reading"]
-    assert (reader.kind, reader.evidence) == ("encoder", "default_pooled")
+    assert (reader.kind, reader.evidence) == ("encoder", "default_chains")
 
 
 def test_an_entry_with_another_address_inherits_no_key():

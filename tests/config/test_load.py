@@ -141,7 +141,8 @@ def test_the_local_benchmark_config_sets_sources_only():
     real, default = load([DEFAULTS, Layer.read(ROOT / "benchmarks/real.yaml")]), overlaid()
     sources = dict.fromkeys(["data_dir", "corpora", "datasets"], True)
     sources |= {
-        "wikis": {"default": {"dump": True, "vectors": {"relatedness"}}, "large": True},
+        "wikis": {"default": {"dump": True, "vectors": {"relatedness"}}, "large": True}
+        | {f"{corpus}_wiki": True for corpus in real.corpora},
         "linkers": {"default": {"gold"}},
     }
     sources |= {

@@ -61,8 +61,10 @@ def recall_of(tmp_path):
     ],
 )
 def test_gold_is_a_part_of_a_sentence_a_section_or_a_document(recall_of, golds):
-    assert (
-        recall_of(*golds) == "Recall of the gold of 1 test questions: 0.0% at 1, 100.0% at 5, 100.0% at 10."
+    whole = "100.0%" if len(golds) == 1 else "0.0%"  # no hit is in gases.md
+    assert recall_of(*golds) == (
+        "Recall of the gold of 1 test questions: 0.0% at 1, 100.0% at 5, 100.0% at 10. "
+        f"All of it, by documents: 0.0% at 1, {whole} at 5, {whole} at 10."
     )
 
 

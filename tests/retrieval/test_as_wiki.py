@@ -137,7 +137,7 @@ def test_a_part_of_a_name_is_no_whole_name():
     ("text", "targets"),
     [
         (
-            "The environment is harsh. Use [iron](fe.txt). Go [here](fe.md). Or [here](C%23.md).",
+            "An environment. Use [iron](fe.txt). Go [here](fe.md). Or [here](C%23.md).",
             ["fe.txt", "fe.md", "C#.md"],
         ),
         ("It is in the safe. ~~See the [safe](fe.md).~~", []),

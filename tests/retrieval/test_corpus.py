@@ -56,7 +56,7 @@ def test_stray_bytes_are_counted_and_reported(tmp_path, caplog):
     [
         ("c.txt", "Ice melts.".encode("utf-16-le"), "line 1: this is not UTF-8"),
         ("c.txt", b"ok\n" + b"x" * (MAX_LINE + 9), "line 2: over 1,000,000 characters"),
-        ("c.jsonl", b'{"text": "Ice melts."}', "line 1: expected one record"),
+        ("c.jsonl", b'{"body": "Ice melts."}', "line 1: expected one record"),
         ("c.txt.bz2", bz2.compress(TEXT)[:-9], "cut short"),
         ("c.pdf", "cut short", "damaged"),
         ("c.docx", "cut short", "damaged or locked"),
@@ -134,6 +134,7 @@ def test_a_long_record_is_split_and_keeps_its_title_or_id(tmp_path):
         {"id": 2, "contents": "word " * 1000},
     ]
     rows, _ = read(written(tmp_path, "c.jsonl", "\n".join(map(json.dumps, records))))
+    assert rows[0].pop("names") == ["Iron"]
     assert rows[:1000] == [{"text": "Iron rusts.", "document": "Iron", "section": None}] * 1000
     assert {row["document"] for row in rows[1000:]} == {"2"}
     assert max(len(row["text"]) for row in rows) <= LONGEST_SENTENCE

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from anchorqa.contexts.gather import LoadedSources, SourceStep
+from anchorqa.contexts.gather import Gathering, LoadedSources, SourceStep
 from anchorqa.reader.score import ScorerStep, score, where_unsure
 from anchorqa.retrieval.retrieve import SearchStep, retrieve
 from anchorqa.runtime.errors import UserError
@@ -51,7 +51,9 @@ def retrieved(retriever):
 
 def gathered(value):
     step = SourceStep(kind="users_steps:Returns", settings={"value": value}, piece_kind="fact", share=2.0)
-    (row,) = LoadedSources([step]).contexts([QUESTION], iter([[], []]), {})
+    (row,) = LoadedSources(Gathering(corpora=[], k=0, sources=[step])).contexts(
+        [QUESTION], iter([[], []]), {}
+    )
     return row
 
 

@@ -178,7 +178,7 @@ def test_the_knowledge_preset_plans_alone_and_shares_its_closed_views(run_workfl
     targets = [f"results/ensemble/knowledge_{name}.json" for name in names]
     targets.append("results/tables/dev/knowledge/ablation.md")
     plan = run_workflow(tmp_path, *targets, "--dry-run", configfiles=[presets / "knowledge.yaml"])
-    assert plan.jobs["ensemble"] == 4
+    assert plan.jobs["ensemble"] == 4 + 5 * 3 * 2  # the ablation's rows, on train and dev of three data sets
     assert plan.jobs["train"] == 2  # OpenBookQA's reader and its baseline
     assert "RACE" not in plan.text
 

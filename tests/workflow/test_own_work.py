@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import pty
+import re
 import shutil
 import subprocess
 import sys
@@ -195,13 +196,19 @@ def test_clean_removes_what_only_the_named_runs_use_after_asking(copy):
 def test_runs_whose_notes_were_removed_are_stale(copy):
     shutil.rmtree("notes")
     stale = [line.split()[0] for line in command("list").splitlines() if "stale" in line]
-    assert sorted(stale) == ["guess", "lengths", "quiz"]
+    assert sorted(stale) == [
+        "guess",
+        "lengths",
+        "lengths-row2",
+        "lengths-row4",
+        "quiz",
+    ]  # the others have k: 0
 
 
 def test_cleaning_every_run_leaves_only_the_users_files(copy):
     Path("results/report/mine.html").write_text("<p>Mine")
     shutil.copy("results/questions/quiz/test.parquet", "results/questions/quiz/dev.parquet")
-    assert "nothing to remove" in command("clean", "--yes")
+    assert re.findall(r"results/\S+", command("clean", "--yes")) == ["results/.converted"]
     command("clean", "guess", "lengths", "quiz", "--yes")
     left = {str(file) for file in files_in(Path("results")) if not {"digests", "complete"} & set(file.parts)}
     assert {file for file in left if not file.startswith(("results/.converted", "results/.progress"))} == {
@@ -215,7 +222,8 @@ def test_no_damaged_artifact_ends_in_a_traceback(copy):
     files = [file for file in Path("results").glob("[!.]*/**/*") if file.suffix in (".json", ".parquet")]
     files += Path("results/.manifest").rglob("*.entry")
     refusals = set()
-    for file in files:
+    # One file of each name in each kind of folder, where the sweep's rows would only repeat the runs.
+    for file in {(it.parts[1], it.name): it for it in sorted(files) if "lengths" not in str(it)}.values():
         whole = file.read_bytes()
         for damaged in (whole[: len(whole) // 2], whole[:4] + bytes(40) + whole[44:]):
             file.write_bytes(damaged)

@@ -18,7 +18,7 @@ def test_a_dry_run_plans_the_whole_experiment_with_a_gpu_for_each_reader_job(run
     # First stages: 6 orders of BERT, and 2 of GPT with their practice. Then 28 + 11 + 5 members, 7 more of
     # ARC-Easy's being ARC-Challenge's, and 21 single models, of which 5 are members.
     assert plan.jobs["train"] == 10 + 44 + 16
-    assert (plan.jobs["ensemble"], plan.jobs["table1"], plan.jobs["table3"]) == (3, 1, 1)
+    assert (plan.jobs["ensemble"], plan.jobs["table1"], plan.jobs["table3"]) == (3 + 3 * 3, 1, 1)
     jobs = re.findall(r"rule (\w+):\n(?:    .*\n)*?    resources: (.*)", plan.text)
     with_gpu = Counter(rule for rule, resources in jobs if "gpu=1" in resources)
     assert with_gpu == {rule: plan.jobs[rule] for rule in ("train", "predict")}

@@ -88,7 +88,7 @@ def test_another_command_reruns_its_rule_and_what_follows(run_workflow, finished
     snakefile = (ROOT / "Snakefile").read_text().replace("str(workflow.current_basedir)", repr(str(ROOT)))
     (tmp_path / "Snakefile").write_text(snakefile)
     rules = tmp_path / "rules/reader.smk"
-    rules.write_text(rules.read_text().replace("--shard {wildcards.shard}", "--shard={wildcards.shard}"))
+    rules.write_text(rules.read_text().replace('shard="wildcards.shard"', 'shard="wildcards.split"'))
     plan = run_workflow(finished, TARGET, "--dry-run", "--snakefile", tmp_path / "Snakefile")
     assert plan.jobs == {"predict": 2, "bm25": 1, "ensemble": 1}  # the two rules have one command
 

@@ -59,13 +59,13 @@ def test_a_users_file_is_as_safe_where_the_workflow_is_a_module(run_workflow, fo
 
 def test_questions_among_the_documents_are_refused(run_workflow, folder):
     (folder / "notes").mkdir()
-    (folder / "quiz.csv").rename(folder / "notes/quiz.csv")
+    (folder / "notes/quiz.jsonl").write_text('{"question": "Hot?", "options": ["yes", "no"], "answer": "A"}')
     config = {
         "corpora": {"notes": {"files": ["notes"]}},
-        "datasets": {"quiz": {"test": "notes/quiz.csv", "corpora": ["notes"]}},
+        "datasets": {"quiz": {"test": "notes/quiz.jsonl", "corpora": ["notes"]}},
     }
     outcome = run_workflow(folder, "results/contexts/retrieved/quiz/test.parquet", config=config, check=False)
-    assert outcome.code and "notes/quiz.csv would be read as a document, keys and all" in outcome.text
+    assert outcome.code and "notes/quiz.jsonl would be read as a document, keys and all" in outcome.text
 
 
 def test_names_share_work_and_an_edited_output_is_not_replaced(run_workflow, folder):

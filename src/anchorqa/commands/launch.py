@@ -22,7 +22,7 @@ HELP = """Usage: anchorqa run [NAME | dev/NAME | TARGET]... [OPTIONS]
 
 Options:
   --limit N             Try the first N questions, as the run NAME-firstN.
-  --configfile FILE...  Configs, which override the anchorqa.yaml of the run's folder.
+  --configfile FILE...  Configs, which override the folder's anchorqa.yaml.
   --config KEY=VALUE... Single keys, over those.
   --cores N             How many cores to use. By default, all.
   --directory FOLDER    The run's folder. By default, this one.

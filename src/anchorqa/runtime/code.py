@@ -2,8 +2,10 @@
 
 import ast
 import hashlib
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, resolve_name
@@ -93,7 +95,6 @@ def module_file(module: str) -> Path | None:
 def _read(module: str, file: Path) -> tuple[str, list[str]]:
     """The digest of one module, and the modules that it imports and that count with it."""
     source = file.read_bytes()
-    tree = ast.parse(source, file)
     package = module if file.name == "__init__.py" else module.rpartition(".")[0]
     root = file.parents[package.count(".") + 1 if package else 0]
     is_installed = root.name in ("site-packages", "dist-packages") or root == Path(ast.__file__).parent
@@ -104,14 +105,31 @@ def _read(module: str, file: Path) -> tuple[str, list[str]]:
         is_beside = (root / _top(name)).is_dir() or (root / f"{_top(name)}.py").is_file()
         return is_beside and not is_installed and _top(module) != PACKAGE
 
-    imports = list(filter(counts, _imports(tree, package)))
+    if _top(module) == PACKAGE:
+        behaviour, imported = _outlined(file, source, package)
+    else:
+        behaviour, imported = source, list(_imports(ast.parse(source, file), package))
+    imports = list(filter(counts, imported))
     if package and _top(module) != PACKAGE:
         imports += [package, package.rpartition(".")[0] or package]  # their __init__.py runs first
-    behaviour = ascii(outline(tree)).encode() if _top(module) == PACKAGE else source
     # A module may run a Java program that lies beside it.
     programs = [path for path in sorted(file.parent.glob("*.java")) if path.name.encode() in source]
     content = b"".join([behaviour, *map(Path.read_bytes, programs)])
     return hashlib.sha256(content).hexdigest(), imports
+
+
+def _outlined(file: Path, source: bytes, package: str) -> tuple[bytes, list[str]]:
+    """A module's outline and imports. They are kept beside its bytecode, which saves each run a second."""
+    kept = file.parent / "__pycache__" / f"{file.stem}.outline.json"
+    key = hashlib.sha256(source + package.encode() + Path(__file__).read_bytes()).hexdigest()
+    with suppress(OSError, ValueError, KeyError):
+        text, imports = json.loads(kept.read_bytes())[key]
+        return text.encode(), imports
+    tree = ast.parse(source, file)
+    text, imports = ascii(outline(tree)), list(_imports(tree, package))
+    with suppress(OSError):  # as in an installation that is not ours to write to
+        kept.write_text(json.dumps({key: [text, imports]}))
+    return text.encode(), imports
 
 
 def _top(module: str) -> str:
