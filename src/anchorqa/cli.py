@@ -134,7 +134,7 @@ def config_(
     name: Annotated[str, typer.Argument(help="A run, or any entry such as readers.default_reading.")],
     configfile: ConfigFiles = None,
 ) -> None:
-    """Print a run's resolved settings, and the file that each came from."""
+    """Print a run's settings, and the file that each came from."""
     from anchorqa.commands.settings import show_settings
     from anchorqa.config.load import layers_for_run
 
@@ -197,7 +197,7 @@ def table(
 
 @app.command("list")
 def list_(results: Results = Path("results")) -> None:
-    """Print each run's accuracy, date and size, and whether it is stale."""
+    """Print each run's accuracy, date, size and staleness."""
     from anchorqa.commands.listing import list_runs
 
     with _messages():
