@@ -54,3 +54,7 @@ def test_its_shots_are_those_of_the_whole_run():
     plan = planned({"limit": 5, "readers": {"r": reader}, "ensembles": {"mine": ensemble}})
     (member,) = plan.ensembles.recipe("mine-first5", "").members
     assert member.files["shots"] == "results/questions/sample/train.parquet"
+
+
+def test_a_trial_is_made_again_by_its_limit():
+    assert how_to_make(Path("results"), ["dev/quiz-first8"]).endswith("anchorqa run dev/quiz --limit 8")

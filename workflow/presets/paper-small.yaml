@@ -1,5 +1,5 @@
 # The paper's preset shrunk to the bundled sample, to try every kind of member in minutes on a CPU:
-#   snakemake paper --cores 8 --configfile workflow/presets/paper.yaml workflow/presets/paper-small.yaml
+#   anchorqa run paper --directory small --configfile PRESETS/paper.yaml PRESETS/paper-small.yaml
 # Its figures mean nothing.
 
 evidence:

@@ -1,5 +1,6 @@
 """A finished ensemble: its JSON, and the files that the JSON names."""
 
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -21,7 +22,10 @@ from anchorqa.runtime.tables import provenance_of
 def how_to_make(results: Path, targets: Sequence[str]) -> str:
     directory = results.absolute().parent
     elsewhere = [] if directory == Path.cwd() else ["--directory", str(directory)]
-    command = shlex.join(["anchorqa", "run", *targets, *elsewhere])
+    trial = re.search(r"-first(\d+)\b", " ".join(targets))
+    limit = ["--limit", trial[1]] if trial else []
+    names = [name if name.startswith("results/") else re.sub(r"-first\d+$", "", name) for name in targets]
+    command = shlex.join(["anchorqa", "run", *names, *limit, *elsewhere])
     return f"Finish the run with this, and your --configfile if you have one:\n  {command}"
 
 

@@ -94,9 +94,9 @@ def making_run(questions: Any, options: Options) -> Iterator[str]:
 
 def show_answers(run: str) -> None:
     rows = computed_rows(Path("results"), run)
-    cited = ["evidence", "document"] * any(row["evidence"] for row in rows)
+    cited = ["evidence", "document"] * any(row["evidence"] or row["chain"] for row in rows)
     for row in rows:
-        row["evidence"] = row["evidence"] or "(not covered)"
+        row["evidence"] = row["evidence"] or f"(not covered{'; see its chain' * bool(row['chain'])})"
     columns = ["question", "answer", *cited]
     table(
         [column.capitalize() for column in columns],

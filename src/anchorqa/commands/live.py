@@ -21,8 +21,9 @@ from anchorqa.runtime.units import as_duration, as_size
 STAGES = {
     "Downloads": ["download", "java", "spacy_model", "pandoc", "model"],
     "Questions": ["checksum", "questions", "practice"],
-    "Wikipedia": [
+    "Wiki": [
         "parse",
+        "corpus_as_wiki",
         "pages",
         "held_out_titles",
         "articles",

@@ -46,7 +46,7 @@ def share_cut(predictions: Path) -> float | None:
 
 
 def sweep_table(settings: Settings, results: list[Result], figures: list[Figure]) -> Table:
-    grid = [[*settings.keys, "Accuracy", "Gain over the first row", "Evidence cut", "Run"]]
+    grid = [[*settings.keys, "Accuracy", "Gain over the first row", "Evidence cut, %", "Run"]]
     records = []
     predictions = [Path(result.summary.members[0].predictions) for result in results]
     for values, (questions, _, accuracy, gain), table, path in zip(

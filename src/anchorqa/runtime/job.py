@@ -71,8 +71,12 @@ def main(words: Sequence[str]) -> None:
             return
         protection.refuse_if_held(job.work.writes[0])
         _do(job)
+        outputs = []
         for other in jobs_to_take_on(job.work.writes[0]):
             _do_in_advance(Command.parse(other["arguments"]))
+            outputs.append(Path(other["output"]))
+        for output in outputs:  # its own job restores it from the store. Snakemake would warn of finding it
+            output.unlink(missing_ok=True)
 
 
 def _do(job: Command) -> None:
