@@ -1,9 +1,12 @@
 """A trial is planned so that it gives the whole run's answers to its questions."""
 
 import json
+from pathlib import Path
 
 import pytest
 from planning import planned
+
+from anchorqa.answering.finished import how_to_make
 
 UNTRAINED = [{"reader": "default_near"}, {"reader": "bm25"}]
 POOLED = [{"reader": "sample_retrieved", "train_on": ["sample"]}, {"reader": "bm25"}]
