@@ -104,6 +104,6 @@ def test_a_second_run_reuses_the_index_and_its_baseline_reaches_its_report(answe
     assert not Path("results/ensemble/quiz_closed.json").exists()
 
     command("run", "results/ensemble/quiz_closed.json")
-    assert '"closed_book":"quiz_closed"' in Path("results/report/quiz.html").read_text()
+    assert '"closedBook":"quiz_closed"' in Path("results/report/quiz.html").read_text()
     changes = command("compare", "quiz_closed", "quiz", "--format", "csv")
     assert changes.splitlines()[1].endswith(",gold / iron,iron,iron,A magnet attracts iron.,metals.txt,")
