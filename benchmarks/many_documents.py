@@ -1,4 +1,4 @@
-"""Times the way from a folder of notes to its index: for 5,000 notes, after one more, and for 50,000.
+"""Times the way from a folder of notes to its index and its wiki: for 5,000 notes, one more, and 50,000.
 
 python benchmarks/many_documents.py SENTENCES FOLDER    # a text file with a sentence a line, and a new folder
 
@@ -11,6 +11,9 @@ import random
 import subprocess
 import time
 from pathlib import Path
+
+from anchorqa import paths
+from anchorqa.linking.linker import Tables
 
 FORMS = {"md": "# {}\n\n{}\n", "html": "<h1>{}</h1><p>{}</p>", "txt": "## {}\n\n{}\n"}
 
@@ -52,6 +55,8 @@ def main() -> None:
     ):
         write_notes(args.folder / corpus, numbers, sentences)
         print(f"{label}: {make(args.folder, f'results/corpora/{corpus}/index')}", flush=True)
+        tables = (paths.wiki_table(table, f"{corpus}_wiki") for table in Tables._fields)
+        print(f"  and their wiki: {make(args.folder, *tables)}", flush=True)
 
 
 if __name__ == "__main__":
