@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -62,7 +63,12 @@ class LinkFollower(Follower):
         ]
 
     def hops(self, leads: Sequence[Lead]) -> list[list[Hop]]:
-        return [links + back for links, back in zip(self._links(leads), self._backlinks(leads), strict=True)]
+        hops = []
+        for links, backlinks in zip(self._links(leads), self._backlinks(leads), strict=True):
+            # Where both lead to one article, the link has the whole mention: "Blue loop", and not "Blue".
+            mentions = {link.title: link.mention for link in links}
+            hops.append(links + [replace(it, mention=mentions.get(it.title, it.mention)) for it in backlinks])
+        return hops
 
     def _links(self, leads: Sequence[Lead]) -> Iterator[list[Hop]]:
         """An article's own anchors lead where its author said. The linker ranks other candidates."""
