@@ -193,14 +193,14 @@ readers:
       rotations: 1
       sort: false
       best_last: true
-      doubt_all: true        # it would choose "All of these" nearly always
     revision: null  # these two are given, so that none comes from reader_defaults
     lora: null
   # It reads the evidence only where it is unsure without.
   strong_checking:
     {extends: strong_closed, evidence: default_articles, max_length: 256, unsure: {reader: strong_closed, below: 0.8}}
   # It always reads the evidence. This suits documents of your own, which may contradict the model.
-  default_reading: {extends: strong_closed, evidence: default_chains}
+  default_reading:
+    {extends: strong_closed, evidence: default_chains, verify_options: true, prompt: {comparison_tokens: 80}}
   # The quick ensembles' small model, in two views.
   default_closed:
     kind: prompted
@@ -220,6 +220,7 @@ readers:
   quick_reading:
     extends: default_closed
     evidence: default_chains
+    verify_options: true
     prompt: {best_last: true, normalise: tokens}
   # A sentence encoder's cosine of each option with the question, and with the evidence.
   default_near: {kind: similarity, revision: null, evidence: default_none}
@@ -281,11 +282,12 @@ ensembles:
       - {reader: sample_retrieved, weight: 1}
       - {reader: sample_linked, weight: 1}
 
-# It finds the sentence that an answer rests on, and so whether the evidence covers the question. null cites nothing.
-judge:
-  model: cross-encoder/ms-marco-MiniLM-L6-v2  # a cross-encoder: a Hub id or a folder
-  revision: null
-  threshold: 9.0                              # the least support of a cited sentence
+# It labels an answer as supported, contradicted or not stated by what was read. null cites nothing.
+verifier:
+  ranker: {model: cross-encoder/ms-marco-MiniLM-L6-v2}        # finds the sentences
+  nli: {model: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli}  # tells what they entail
+  ask_reader: true                                            # a chat model, where those two leave a doubt
+  threshold: 0.5                                              # the least support of a citation
 
 # results/tables/NAME/table1.md compares three readers as the paper's Table 1 does.
 experiments:

@@ -3,7 +3,7 @@
 cd FOLDER && python CHECKOUT/benchmarks/evidence_ablation.py DATASET SPLIT EVIDENCE... [--keep FILE.csv]
 
 It does what an entry of `ablations` does on dev. But a prompt that several rows share is scored only once,
-which saves most of the time where the rows differ little.
+which saves most of the time where the rows differ little. It leaves out `verify_options`.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from anchorqa.contexts.schema import CONTEXTS
 from anchorqa.evaluation.copies import identity_of
 from anchorqa.reader.local.prompted_scorer import PromptedScorer
 from anchorqa.reader.settings import Scoring
+from anchorqa.reader.tokens.comparisons import is_comparison
 from anchorqa.runtime.digests import text_digest
 from anchorqa.runtime.intervals import accuracy_interval, paired_interval
 from anchorqa.runtime.settings import Hardware
@@ -31,9 +32,15 @@ from anchorqa.runtime.tables import in_batches, read_rows
 def answers(scorer: PromptedScorer, contexts: Path, scored: shelve.Shelf) -> pd.DataFrame:
     rows = list(read_rows(contexts, CONTEXTS))
     prompts = [example.sequences[0].ids.tolist() for example in scorer.encoder.encode(rows)]
-    keys = [text_digest([str(scorer.weights), prompt]) for prompt in prompts]
+    # Facts that the reader writes follow from the prompt and from their limit.
+    limit = scorer.encoder.prompt.comparison_tokens
+    limits = [[limit] if limit and is_comparison(row) else [] for row in rows]
+    keys = [
+        text_digest([str(scorer.weights), prompt, *more])
+        for prompt, more in zip(prompts, limits, strict=True)
+    ]
     waiting = {key: row for key, row in zip(keys, rows, strict=True) if key not in scored}
-    for batch in in_batches(waiting, 50):
+    for batch in in_batches(waiting, 100):
         predictions = scorer.score([waiting[key] for key in batch])
         scored.update(zip(batch, (prediction["scores"] for prediction in predictions), strict=True))
         scored.sync()

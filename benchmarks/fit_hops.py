@@ -27,7 +27,7 @@ from anchorqa.retrieval.schema import HITS
 from anchorqa.runtime.tables import read_rows
 
 # So that MuSiQue's 50 questions count about as much as 2Wiki's 150 in their three forms.
-SHARES = {"2wiki": 0.4, "2wiki_blank": 0.3, "2wiki_simple": 0.5, "musique": 2.0}
+SHARES = {"2wiki": 0.4, "2wiki_open": 0.3, "2wiki_simple": 0.5, "musique": 2.0}
 PENALTIES = ("frequency", "depth")  # every other signal may only count for a hop
 
 Example = tuple[dict[str, float], bool, float]

@@ -2,7 +2,6 @@
 
 python benchmarks/multihop.py DATA FOLDER
 
-Questions without options get two that hold only stop words, so that they add nothing to a search.
 MuSiQue's questions are dev and test in turn.
 """
 
@@ -26,11 +25,6 @@ def write(file: Path, records: Iterable[dict]) -> None:
         stream.writelines(json.dumps(record) + "\n" for record in records)
 
 
-def with_empty_options(questions: list[dict]) -> list[dict]:
-    blank = {"options": ["this", "that"], "answer": "A"}
-    return [{"id": it["id"], "question": it["question"], **blank} for it in questions]
-
-
 def articles(dump: IO[bytes], taken: set[str]) -> Iterator[dict]:
     """Those of a wiki of plain text, but for the titles that are `taken`: they would count as gold."""
     for _, page in ElementTree.iterparse(dump):
@@ -48,11 +42,9 @@ def main() -> None:
     args = parser.parse_args()
     shutil.copytree(args.data / "multihop", args.folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     shutil.copyfile(Path(__file__).with_suffix(".yaml"), args.folder / "anchorqa.yaml")
-    musique = with_empty_options(read(args.folder / "musique-open.jsonl"))
+    musique = read(args.folder / "musique-open.jsonl")
     for split, half in (("dev", musique[::2]), ("test", musique[1::2])):
         write(args.folder / f"musique-{split}.jsonl", half)
-        questions = read(args.folder / f"2wiki-open-{split}.jsonl")
-        write(args.folder / f"2wiki-blank-{split}.jsonl", with_empty_options(questions))
     taken = {record["title"] for record in read(args.folder / "2wiki-passages.jsonl")}
     with bz2.open(args.data / "wikipedia/simplewiki-2021-converted.xml.bz2") as dump:
         write(args.folder / "simplewiki.jsonl", articles(dump, taken))

@@ -7,7 +7,7 @@ corpora:
 datasets:
   2wiki: {dev: 2wiki-choice-dev.jsonl, test: 2wiki-choice-test.jsonl, corpora: [2wiki], gold_facts: 2wiki-gold.jsonl}
   2wiki_simple: {extends: 2wiki, corpora: [2wiki_simple]}
-  2wiki_blank: {extends: 2wiki, dev: 2wiki-blank-dev.jsonl, test: 2wiki-blank-test.jsonl}
+  2wiki_open: {extends: 2wiki, dev: 2wiki-open-dev.jsonl, test: 2wiki-open-test.jsonl}
   musique: {dev: musique-dev.jsonl, test: musique-test.jsonl, corpora: [musique], gold_facts: musique-gold.jsonl}
 
 evidence:
@@ -33,6 +33,11 @@ evidence:
         {bias: -8.55, coherence: 0.0, commonness: 3.21, cue_cosine: 2.62, depth: -2.01, first_sentence: 1.24,
          frequency: -0.88, hit: 1.67, name: 2.45, option: 2.02, question_cosine: 4.84, rank: 2.0, score: 0.47,
          similarity: 0.0, source_cosine: 0.71, title: 0.6, words: 1.55}
+
+ensembles:
+  2wiki_open: {dataset: 2wiki_open, members: [{reader: default_reading}]}
+  2wiki_open_search: {dataset: 2wiki_open, members: [{reader: default_reading, evidence: default_pooled}]}
+  musique: {dataset: musique, members: [{reader: default_reading}]}
 
 ablations:
   links:

@@ -41,7 +41,7 @@ def ours(model: Path, rows: list[dict], threads: int, with_onednn: bool) -> dict
     if with_onednn:
         int8.fastest_kernel = int8.Kernel
     reader = load(standing_layers(home(), Path())).readers["strong_closed"]
-    form = reader.form.model_copy(update={"prompt": reader.prompt.model_copy(update={"doubt_all": False})})
+    form = reader.form
     started = time.perf_counter()
     scorer = PromptedScorer(Scoring(form=form, precision=reader.precision), model, Hardware(), threads)
     list(scorer.score(rows[:1]))

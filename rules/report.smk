@@ -1,4 +1,5 @@
 from anchorqa.plan.internals import Invocation
+from anchorqa.plan.models import MODEL_THREADS
 
 TEMPLATES = HOME / "workflow" / "report"
 
@@ -38,18 +39,22 @@ rule answers:
     input:
         ensemble=[paths.ensemble(), paths.ensemble(suffix=".parquet")],
         read=lambda w: plan.ensembles.report_inputs(w.name, w.dev),
-        judge=lambda w: plan.ensembles.judge_model(w.name, w.dev),
+        own_columns=lambda w: paths.own_columns(plan.ensembles.dataset(w.name), plan.ensembles.split(w.name, w.dev)),
+        verifier=lambda w: plan.ensembles.verifier_models(w.name, w.dev),
+        reader=lambda w: [it.model for it in plan.ensembles.verifying_readers(w.name) if it.model][:1],
     output:
         csv=paths.answers(),
         citations=paths.answers(suffix=".parquet"),
     log:
         log_of(paths.answers()),
-    threads: 2
+    threads: MODEL_THREADS
     resources:
-        mem_mb=growing(3000),
+        gpu=1,
+        mem_mb=by_input("reader", base=3000, per_gb=800),
         runtime=growing(60),
     params:
         settings=lambda w: settings(name=w.dev + w.name),
-        code=code("report.answers"),
+        code=lambda w: plan.ensembles.answers_code(w.name),
+        hardware=Untracked(settings(cfg.hardware)),
     shell:
-        reusable("report.answers", results="results", output="output.csv", reads=["input"])
+        reusable("report.answers", results="results", output="output.csv", hardware="params.hardware", reads=["input"])

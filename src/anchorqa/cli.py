@@ -17,7 +17,7 @@ from anchorqa.runtime.errors import UserError, visible
 from anchorqa.runtime.hardware import collect_garbage_less_often
 
 app = typer.Typer(
-    help="Answer multiple-choice science questions with outside knowledge.",
+    help="Answer exam questions from your documents or from Wikipedia, and cite them.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -228,7 +228,9 @@ def clean(
 @app.command()
 def ask(
     question: Annotated[str | None, typer.Argument(help="Without it, one is read after another.")] = None,
-    option: Annotated[list[str] | None, typer.Option("--option", "-o", help="Give two or more.")] = None,
+    option: Annotated[
+        list[str] | None, typer.Option("--option", "-o", help="Give two or more, or none.")
+    ] = None,
     ensemble: Annotated[str | None, typer.Option(help="Needed if several are finished.")] = None,
     results: Results = Path("results"),
     as_json: AsJson = False,

@@ -31,6 +31,10 @@ def questions(dataset: str = DATASET, split: str = SPLIT) -> str:
     return f"results/questions/{dataset}/{split}.parquet"
 
 
+def own_columns(dataset: str = DATASET, split: str = SPLIT) -> str:
+    return f"results/own_columns/{dataset}/{split}.parquet"
+
+
 def practice(seed: int | str = "{seed}", dataset: str = DATASET) -> str:
     return f"results/practice/seed{seed}/{dataset}/train.parquet"
 

@@ -7,6 +7,7 @@ const FIRST_PAGE = 12;
 const NEXT_PAGE = 100;
 const hasKeys = data.questions.some((q) => q.credit !== null);
 const hasCovered = data.questions.some((q) => q.covered);
+const isDoubtful = (q) => q.againstKey.length > 0;
 const withVerdict = (word) => (q) => verdict(q) === word;
 // Each with whether this run has a use for it.
 const FILTERS = new Map(
@@ -17,6 +18,7 @@ const FILTERS = new Map(
     ["Tied", withVerdict("tied"), data.questions.some(withVerdict("tied"))],
     ["No answer", withVerdict("no answer"), data.questions.some(withVerdict("no answer"))],
     ["Trained on", withVerdict("trained on"), data.questions.some(withVerdict("trained on"))],
+    ["Doubtful key", isDoubtful, data.questions.some(isDoubtful)],
     ["Covered", (q) => q.covered, hasCovered],
     ["Not covered", (q) => !q.covered, hasCovered],
     ["Fixed by evidence", (q) => q.evidence > 0, data.closedBook],
@@ -57,13 +59,15 @@ function verdict(q) {
 }
 
 function row(q) {
-  const word = verdict(q) ?? q.prediction;
+  const word = verdict(q) ?? (q.isShort ? "written" : q.prediction);
   const style = { right: "good", wrong: "bad" }[verdict(q)] ?? "";
   const effects = ["evidence", "linking"]
     .filter((cause) => q[cause])
     .map((cause) => element("span", "tag", `${q[cause] > 0 ? "fixed" : "broken"} by ${cause}`));
   const parts = [element("span", `tag ${style}`, word), element("span", "text", ...withHits(q.question)), ...effects];
-  const details = element("details", "", element("summary", "", ...parts, element("span", "id", ...withHits(q.id))));
+  if (isDoubtful(q)) parts.push(element("span", "tag bad", "doubtful key"));
+  const against = q.againstKey.map(quoted);
+  const details = element("details", "", element("summary", "", ...parts, element("span", "id", ...withHits(q.id)), ...against));
   const fill = () => details.open && details.children.length === 1 && details.append(opened(q));
   details.dataset.id = q.id;
   details.open = view().getAll("open").includes(q.id);
@@ -141,6 +145,7 @@ data.questions.forEach((q, index) => {
   q.index = index;
   q.words = folded([q.id, q.question, ...q.options, ...q.links.map((link) => link.title)].join(" "));
 });
+data.questions.sort((a, b) => isDoubtful(b) - isDoubtful(a));
 for (const name of FILTERS.keys()) {
   const settings = { type: "radio", name: "filter", value: name, autocomplete: "off" };
   filters.append(element("label", "", Object.assign(element("input"), settings), name));
@@ -168,9 +173,12 @@ document.addEventListener("click", (event) => {
   // A link to a section keeps the list as it is.
   history.pushState({}, "", address.includes("?") || !view().size ? address : `${address}?${view()}`);
   arrive();
-  if (link.closest("#map")) entity.focus({ preventScroll: true });
+  const section = document.getElementById(address.slice(1));
+  (link.closest("#map") ? entity : section)?.focus({ preventScroll: true });
 });
 // An address that was typed has no state yet. On Back, the browser knows where to scroll.
 addEventListener("popstate", ({ state }) => (state ? draw() : arrive()));
 addEventListener("pageshow", draw);
+addEventListener("beforeprint", () => extend(matches.length));
+addEventListener("afterprint", draw);
 arrive();

@@ -64,7 +64,7 @@ function marked(q, option, text) {
 function choice(q, label, index) {
   const text = element("span", "", ...marked(q, label, q.options[index]));
   if (q.prediction.split(";").includes(label)) text.append(element("span", "tag", "chosen"));
-  if (q.answer === label) text.append(element("span", "tag good", "key"));
+  if (q.answer?.split(";").includes(label)) text.append(element("span", "tag good", "key"));
   if (!q.probabilities) return element("div", "choice", element("b", "", label), text);
   const fill = element("span", "fill");
   fill.style.width = `${100 * q.probabilities[index]}%`;
@@ -91,6 +91,7 @@ function evidence(q, view) {
 // A member that gave no probabilities gets a mark under its choice.
 function voteCells(q, vote) {
   if (vote.unanswered) return [Object.assign(element("td", "reason", vote.unanswered), { colSpan: q.labels.length })];
+  if (q.isShort) return [element("td", "", vote.choice)];
   return q.labels.map((label, index) => {
     const isFirst = vote.choice.split(";").includes(label);
     const text = vote.percents ? `${vote.percents[index]}%` : isFirst ? "✓" : "";
@@ -99,7 +100,7 @@ function voteCells(q, vote) {
 }
 
 function votes(q) {
-  const heads = ["Weight", ...q.labels].map((text) => element("th", "number", text));
+  const heads = ["Weight", ...(q.isShort ? ["Answer"] : q.labels)].map((text) => element("th", "number", text));
   const rows = data.members.map((member, number) => {
     const weight = element("td", "number", data.weights[number].toFixed(2));
     return element("tr", "", element("th", "", member), weight, ...voteCells(q, q.votes[number]));
@@ -120,10 +121,18 @@ function longText(className, title, text) {
   return text ? [element("h4", "", title), box] : [];
 }
 
+function quoted([place, quote]) {
+  return element("span", "cited", element("span", "source", place), quote);
+}
+
 function cited(q) {
-  if (!q.cited) return q.covered === false && data.views.length ? [element("p", "note", "Not covered: no sentence that was read settles this.")] : [];
-  const [place, quote] = q.cited;
-  return [element("h4", "", "The answer rests on"), element("p", "cited", element("span", "source", place), quote)];
+  if (q.cited.length) return [element("h4", "", q.covered ? "The answer rests on" : "The answer is contradicted by"), ...q.cited.map(quoted)];
+  return q.covered === false && data.views.length ? [element("p", "note", "Not covered: what was read does not state this.")] : [];
+}
+
+function shortAnswer(q) {
+  const line = (text, tag, style) => (text ? [element("p", "written", text, element("span", `tag ${style}`, tag))] : []);
+  return [...line(q.prediction, "written", ""), ...line(q.answer, "key", "good")];
 }
 
 function chain(q) {
@@ -139,7 +148,8 @@ function opened(q) {
     "case",
     ...longText("passage", "Passage", data.texts[q.passage]),
     element("p", "asked", ...marked(q, null, q.question)),
-    ...q.labels.map((label, index) => choice(q, label, index)),
+    ...(q.isShort ? shortAnswer(q) : q.labels.map((label, index) => choice(q, label, index))),
+    q.closedBook === null ? "" : element("p", "note closed-book", `Closed-book answer: ${q.closedBook || "none"}`),
     q.unanswered ? element("p", "note", `No answer: ${q.unanswered}.`) : "",
     ...cited(q),
     ...chain(q),

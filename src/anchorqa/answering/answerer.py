@@ -12,21 +12,23 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from anchorqa.answering.claims import Case
+from anchorqa.answering.checking import Checked, check_answers, verifier_of
 from anchorqa.answering.evidence import Gatherer
 from anchorqa.answering.finished import Finished
-from anchorqa.answering.judge import Judge
 from anchorqa.answering.passages import OwnQuestions
-from anchorqa.answering.readings import Readings, case_of
+from anchorqa.answering.readings import Case, Readings, case_of
 from anchorqa.answering.voting import Round, Scorers, scores_of, vote
 from anchorqa.contexts.hops.followed import followed_among
 from anchorqa.contexts.schema import Context, Passage, document_of, quotation
-from anchorqa.evaluation.verdict import has_confidence, why_unanswered
+from anchorqa.evaluation.scoring import chosen
+from anchorqa.evaluation.verdict import has_confidence, short_answer_of, why_unanswered
 from anchorqa.linking.schema import LinkRow
 from anchorqa.questions.question import Draft, check
-from anchorqa.questions.schema import Question
+from anchorqa.questions.schema import Question, is_short
 from anchorqa.reader.kinds.table import ReadyScorer
 from anchorqa.reader.predictions import Prediction
+from anchorqa.reader.score import check_all_have_options
+from anchorqa.reader.verification.claims import Label
 from anchorqa.retrieval.scope import Documents, check_documents
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import available_cpus
@@ -64,7 +66,10 @@ class ChainLink:
 
 @dataclass(frozen=True)
 class Answer:
-    """`probabilities` and `scores`, which are logits, follow `options`. A tie goes to the first option."""
+    """`probabilities` and `scores`, which are logits, follow `options`. A tie goes to the first option.
+
+    Several chosen options have a line each in `answer`, and a ";" between them in `label`.
+    """
 
     answer: str
     label: str
@@ -74,9 +79,11 @@ class Answer:
     entities: list[Entity]
     evidence: list[Citation]
     unanswered: str | None = None  # why no member answered. `answer` and `label` are then empty
-    covered: bool | None = None  # whether a sentence that was read settles the question. None with no judge
-    citation: Citation | None = None  # that sentence
+    covered: bool | None = None  # whether what was read supports the answer. None with no verifier
+    citation: Citation | None = None  # the first of `citations`
     chain: list[ChainLink] = field(default_factory=list)  # the links between the passages that were read
+    citations: list[Citation] = field(default_factory=list)  # the fewest sentences that support the answer
+    verdict: str | None = None  # "supported", "contradicted" or "not stated"
 
 
 class Answerer:
@@ -85,7 +92,7 @@ class Answerer:
     def __init__(self, run: Finished, threads: int):
         self.run = run
         self._scorers = Scorers(Gatherer(run, threads))
-        self._judge = Judge.of(run, threads)
+        self._verifier = verifier_of(run, self._scorers)
         self._readings = Readings(run)
         self._own = OwnQuestions(run)
         searches = [search for recipe in run.recipe.evidence.values() for search in recipe.searches]
@@ -103,14 +110,18 @@ class Answerer:
             answerer._scorers.scorer(member.step)
             if member.step.may_warm_up:
                 trial.predictions(member.step)
-        if answerer._judge and answerer.run.recipe.evidence:
-            answerer._judge.warm_up()
+        if answerer._verifier and answerer.run.recipe.evidence:
+            answerer._verifier.load_models()
         return answerer
 
     def answer(
-        self, question: str, options: Sequence[str], passage: str | None = None, document: str | None = None
+        self,
+        question: str,
+        options: Sequence[str] = (),
+        passage: str | None = None,
+        document: str | None = None,
     ) -> Answer:
-        """Choose among 2 to 26 `options`, which are labelled A, B, ….
+        """Choose among 2 to 26 `options`, which are labelled A, B, …. Without any, write a short answer.
 
         `document` keeps the search within that file. A question of the run's own data set is read with its
         own passage and document, unless others are given.
@@ -132,6 +143,7 @@ class Answerer:
                 row,
                 logits[index],
                 [of_member[index] for of_member in predictions.values()],
+                [member.result.voting_weight for member in self.run.voters],
                 [link for by_question in asked.links for link in by_question.get(row["id"], [])],
                 list(asked.given[row["id"]].values()),
             )
@@ -139,7 +151,11 @@ class Answerer:
         ]
         cases = [self._case(row, answer, asked) for row, answer in zip(rows, answers, strict=True)]
         answers = list(map(_with_chain, answers, cases))
-        return list(map(_with_citation, answers, self._judge.cite(cases))) if self._judge else answers
+        return (
+            list(map(_with_citations, answers, check_answers(self._verifier, cases)))
+            if self._verifier
+            else answers
+        )
 
     def _case(self, row: Question, answer: Answer, asked: Round) -> Case:
         given = asked.given[row["id"]]
@@ -148,9 +164,15 @@ class Answerer:
             for member in self.run.voters
             if repr(member.step) in given and not answer.unanswered
         ]
-        return case_of(row, answer.scores, readings)
+        picks = ";".join(chosen(np.array(answer.scores), row))
+        return case_of(
+            row, answer.answer and (answer.answer if is_short(row["options"]) else picks), readings
+        )
 
     def _check_answerable(self, rows: list[Question]) -> None:
+        for member in self.run.voters:
+            if not member.step.can_write:
+                check_all_have_options(member.label, rows)
         for row in rows:
             scorers = (self._scorers.scorer(member.step) for member in self.run.voters)
             if all(isinstance(scorer, ReadyScorer) and not scorer.knows(row) for scorer in scorers):
@@ -163,7 +185,7 @@ class Answerer:
         self,
         number: int,
         question: str,
-        options: Sequence[str],
+        options: Sequence[str] = (),
         passage: str | None = None,
         document: str | None = None,
     ) -> Question:
@@ -190,9 +212,16 @@ def as_row(
 
 
 def _answer(
-    row: Question, scores: np.ndarray, votes: list[Prediction], links: list[LinkRow], contexts: list[Context]
+    row: Question,
+    scores: np.ndarray,
+    votes: list[Prediction],
+    weights: list[float],
+    links: list[LinkRow],
+    contexts: list[Context],
 ) -> Answer:
-    best = int(scores.argmax())
+    is_single = row.get("choose") is None
+    labels = chosen(scores, row)[: 1 if is_single else None]
+    texts = [row["options"][row["labels"].index(label)] for label in labels]
     unanswered = why_unanswered(votes)
     entities = (Entity(link["mention"], link["title"], link["option"]) for link in links)
     passages = (
@@ -201,15 +230,20 @@ def _answer(
         for context in contexts
         for passage in context["evidence"][option]
     )
-    return Answer(
-        answer="" if unanswered else row["options"][best],
-        label="" if unanswered else row["labels"][best],
+    answer = Answer(
+        answer="" if unanswered else "\n".join(texts),
+        label="" if unanswered else ";".join(labels),
         options=row["options"],
-        probabilities=softmax(scores).tolist() if has_confidence(votes) else None,
+        probabilities=softmax(scores).tolist() if is_single and has_confidence(votes) else None,
         scores=scores.tolist(),
         entities=list(dict.fromkeys(entities)),
         evidence=list(dict.fromkeys(passages)),
         unanswered=unanswered,
+    )
+    if not is_short(row["options"]):
+        return answer
+    return replace(
+        answer, answer=short_answer_of(votes, weights), label="", options=[], scores=[], probabilities=None
     )
 
 
@@ -221,8 +255,13 @@ def _with_chain(answer: Answer, case: Case) -> Answer:
     return replace(answer, chain=chain)
 
 
-def _with_citation(answer: Answer, passage: Passage | None) -> Answer:
-    return replace(answer, covered=bool(passage), citation=passage and _quoted(answer.label, passage))
+def _with_citations(answer: Answer, checked: Checked) -> Answer:
+    label, sentences, _ = checked.answer
+    covered = label == Label.SUPPORTED
+    cited = [_quoted(answer.label, sentence) for sentence in sentences if covered]
+    return replace(
+        answer, covered=covered, citation=next(iter(cited), None), citations=cited, verdict=label.value
+    )
 
 
 def _quoted(label: str, passage: Passage) -> Citation:

@@ -1,17 +1,23 @@
 """What a member read of the evidence that it was given."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from anchorqa.answering.claims import Case
 from anchorqa.answering.finished import Finished, Member
 from anchorqa.contexts.schema import Context, Passage
-from anchorqa.questions.schema import Question
+from anchorqa.questions.schema import ANY_NUMBER, Question, is_short
 from anchorqa.reader.tokens.prompts import PromptEncoder
 from anchorqa.reader.tokens.sequences import Encoder, ReadPassage, as_read, document
 from anchorqa.reader.tokens.shots import pool_for
 from anchorqa.reader.tokens.words import WordTokenizer
 
 Reading = list[list[ReadPassage]]  # for each option of a question, the passages of its document
+
+
+class Case(NamedTuple):
+    question: Question
+    answers: Sequence[str]  # the texts of the chosen options, or the short answer
+    passages: Sequence[Passage]  # as far as they were read
 
 
 class Readings:
@@ -49,11 +55,18 @@ class Readings:
         return PromptEncoder(tokenizer, form, pool_for(form, self.run.path(shots) if shots else None))
 
 
-def case_of(question: Question, scores: Sequence[float], readings: Iterable[Reading]) -> Case:
-    """The best option, with the text that was read for it. A tie rests on nothing."""
-    best, *tied = (number for number, score in enumerate(scores) if score == max(scores))
-    passages = [as_read(passage) for reading in readings for passage in reading[best] if passage["kept"]]
-    return Case(question, best, [] if tied else passages)
+def case_of(question: Question, prediction: str, readings: Iterable[Reading]) -> Case:
+    """The answer, with the text that was read for it. A tie rests on nothing."""
+    if is_short(question["options"]):
+        chosen, answers = [0], [prediction]
+    else:
+        chosen = [question["labels"].index(label) for label in prediction.split(";") if label]
+        answers = [question["options"][index] for index in chosen]
+    choose = question.get("choose")
+    if not prediction or (choose != ANY_NUMBER and len(chosen) > (choose or 1)):
+        return Case(question, [], [])
+    passages = (passage for reading in readings for index in chosen for passage in reading[index])
+    return Case(question, answers, [as_read(passage) for passage in passages if passage["kept"]])
 
 
 def _whole(passage: Passage) -> ReadPassage:

@@ -5,9 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from anchorqa import paths
-from anchorqa.answering.claims import Case
 from anchorqa.answering.finished import Finished, Member
-from anchorqa.answering.readings import Reading, Readings, case_of
+from anchorqa.answering.readings import Case, Reading, Readings, case_of
 from anchorqa.contexts.schema import CONTEXTS, Context
 from anchorqa.evaluation.schema import ANSWERS
 from anchorqa.evaluation.scoring import Scores
@@ -97,7 +96,7 @@ class Stored:
         readers = (it[0] for it in self.readers_by_input() if voting & {m.result.predictions for m in it})
         by_reader = [self.readings(member) for member in readers]
         return [
-            case_of(question, answer["scores"], [readings[number] for readings in by_reader])
+            case_of(question, answer["prediction"], [readings[number] for readings in by_reader])
             for number, (question, answer) in enumerate(zip(self.questions, self.answers, strict=True))
         ]
 

@@ -19,6 +19,7 @@ from anchorqa.linking.schema import Links
 from anchorqa.questions.schema import Question
 from anchorqa.reader.predictions import Prediction
 from anchorqa.reader.score import REPLIES, Scorer, ScorerStep, score, where_unsure
+from anchorqa.reader.verification.verifier import Verifier
 from anchorqa.runtime.settings import Hardware
 
 
@@ -40,16 +41,18 @@ def scores_of(predictions: Sequence[Prediction]) -> Scores:
 class Scorers:
     """Loads each scorer once, when it is first needed."""
 
-    def __init__(self, gatherer: Gatherer):
+    def __init__(self, gatherer: Gatherer, hardware: Hardware | None = None):
+        self.hardware = hardware or Hardware()
         self.gatherer = gatherer
         self.run = gatherer.run
         self._by_model: dict[str, Scorer] = {}  # so that readers of one model share its weights
+        self._verifiers: dict[str, Verifier | None] = {}  # by step
 
     def scorer(self, step: ScorerStep) -> Scorer:
         run = self.run
         replies = run.results / REPLIES.name if os.access(run.results, os.W_OK) else None
         model = step.files.get("model", "")
-        load = partial(step.scorer, Hardware(), run.java_for(step), self.gatherer.threads, run.path)
+        load = partial(step.scorer, self.hardware, run.java_for(step), self.gatherer.threads, run.path)
         self._by_model[model] = self.gatherer.once(
             [step], lambda: load(kept_replies=replies, earlier=self._by_model.get(model))
         )
@@ -62,7 +65,10 @@ class Scorers:
 
             rows = highlighted(self.gatherer.nlp, list(rows))
         searches = [iter(self.gatherer.hits(search, rows, {})) for search in step.searches]
-        return list(score(self.scorer(step), rows, searches))
+        scorer = self.scorer(step)
+        if (key := repr(step)) not in self._verifiers:
+            self._verifiers[key] = step.verifier_with(scorer, self.gatherer.threads, self.run.path)
+        return list(score(scorer, rows, searches, self._verifiers[key]))
 
 
 class Round:

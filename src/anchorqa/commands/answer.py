@@ -22,6 +22,7 @@ from anchorqa.config.layers import WRITTEN, Layer, map_at, standing_layers
 from anchorqa.config.load import load
 from anchorqa.config.merging import ExtendsError, extended, merge
 from anchorqa.config.trials import trial_name
+from anchorqa.documents.formats import PANDOC, has_exams_for_pandoc
 from anchorqa.installation import home
 from anchorqa.reader.kinds.server import Served
 from anchorqa.report.answers import computed_rows
@@ -128,6 +129,8 @@ def write_config(questions: Any, options: Options, is_beside_another: bool = Fal
         dataset = quiz.hub_dataset(origin, options.split)
     else:
         if origin:
+            if has_exams_for_pandoc(origin, None) and not Path(PANDOC).exists():
+                make(read_request([PANDOC, "--cores=1"]))
             quiz.check_questions(origin)
         else:
             quiz.check_questions(lines)
@@ -248,12 +251,19 @@ def _reader(model: str, options: Options, standing: Mapping[str, Any]) -> quiz.E
     if options.server:
         evidence = map_at(standing, "readers", "default_reading")["evidence"]
         key = {"key_env": options.key_env} if options.key_env else {}
-        return {"kind": "server", "url": options.server, "model": model, **key, "evidence": evidence}
+        return {
+            "kind": "server",
+            "url": options.server,
+            "model": model,
+            **key,
+            "evidence": evidence,
+            "verify_options": True,
+        }
     like = "default_reading" if quiz.has_chat_template(model) and not options.quick else "quick_reading"
     if model == map_at(standing, "readers", like).get("model"):
         return {"extends": like}
-    # Only the default's own model is known to do as well in int8, and to suit these two keys.
-    prompt = {"default_system": True, "doubt_all": False}
+    # Only the default's own model is known to do as well in int8, and without its system message.
+    prompt = {"default_system": True}
     return {"extends": like, "model": model, "revision": None, "precision": "auto", "prompt": prompt}
 
 

@@ -15,7 +15,7 @@ SHOWN = 5  # passages of each kind
 
 def typed_questions(stream: TextIO) -> Iterator[tuple[str, list[str]]]:
     """Each is a line, with an option on each of the next lines, up to an empty one."""
-    prompt = "\nType a question, then each option on its own line, then an empty line. Ctrl-D ends.\n"
+    prompt = "\nType a question, then any options, each on its own line, then an empty line. Ctrl-D ends.\n"
     prompt *= stream.isatty()
     print(prompt, end="", file=sys.stderr)
     for has_text, lines in groupby(map(str.strip, stream), key=bool):
@@ -26,17 +26,20 @@ def typed_questions(stream: TextIO) -> Iterator[tuple[str, list[str]]]:
 
 
 def show_answer(found: Answer) -> None:
-    say(
-        f"No answer: {found.unanswered}.\n" if found.unanswered else f"{found.label}. {found.answer}\n",
-        "bold",
-    )
+    if found.unanswered:
+        say(f"No answer: {found.unanswered}.\n", "bold")
+    else:
+        options = dict(zip(ascii_uppercase, found.options, strict=False))
+        chosen = (f"{label}. {options[label]}" for label in found.label.split(";") if label)
+        say(("\n".join(chosen) or found.answer) + "\n", "bold")
     if found.probabilities:
         chances = (f"{chance:6.1%}" for chance in found.probabilities)
         table(["", "Option", "Probability"], zip(ascii_uppercase, found.options, chances, strict=False))
-    if found.citation:
-        say(f"Covered by {_citation(found.citation)}: {found.citation.text}")
-    elif found.covered is False:
-        say("Not covered: no sentence that was read settles this.")
+    for cited in found.citations:
+        say(f"Covered by {_citation(cited)}: {cited.text}")
+    if found.covered is False:
+        how = "contradicts" if found.verdict == "contradicted" else "does not state"
+        say(f"Not covered: what was read {how} this.")
     if found.chain:
         heading("Links that were followed")
     for link in found.chain:
@@ -50,11 +53,11 @@ def show_answer(found: Answer) -> None:
         )
     by_kind = defaultdict(list)
     for passage in found.evidence:
-        if passage.option == found.label:
+        if passage.option == (found.label[:1] or "A"):
             by_kind[passage.kind].append(passage)
     shown = [passage for passages in by_kind.values() for passage in passages[:SHOWN]]
     if shown:
-        heading(f"Evidence gathered for {found.label}")
+        heading(f"Evidence gathered for {found.label[:1] or 'the question'}")
         table(
             ["Kind", "From", "Text"],
             ((passage.kind, _citation(passage), shortened(passage.text)) for passage in shown),

@@ -16,7 +16,7 @@ from anchorqa.contexts.schema import citation
 from anchorqa.evaluation.schema import AnswerRow
 from anchorqa.evaluation.scoring import chosen
 from anchorqa.evaluation.verdict import has_confidence
-from anchorqa.questions.schema import Question
+from anchorqa.questions.schema import Question, is_short
 from anchorqa.reader.tokens.prompts import PromptEncoder
 from anchorqa.reader.tokens.sequences import ReadPassage
 
@@ -25,7 +25,10 @@ def explain(stored: Stored) -> None:
     (question,) = stored.questions
     (answer,) = stored.answers
     say(f"{question['id']}: {question['question']}\n", "bold")
-    table(["", "Option", "Probability", ""], _options(question, answer))
+    if is_short(question["options"]):
+        say(f"Answer: {answer['prediction']}\nKey: {' / '.join(question.get('answers') or ['none'])}")
+    else:
+        table(["", "Option", "Probability", ""], _options(question, answer))
     heading("Votes (the ensemble adds up weighted scores; it does not count votes)")
     table(["Member", "Weight", "Vote", *question["labels"]], _votes(stored))
     for path, candidates in stored.candidates.items():
@@ -58,7 +61,7 @@ def _options(question: Question, answer: AnswerRow) -> Iterator[list[str]]:
     picks = answer["prediction"].split(";")
     chances = _chances(answer["scores"], not answer.get("is_bare"))
     for label, text, chance in zip(question["labels"], question["options"], chances, strict=True):
-        notes = {"chosen": label in picks, "the key": label == answer["answer"]}
+        notes = {"chosen": label in picks, "the key": label in (answer["answer"] or "").split(";")}
         yield [label, text, chance, ", ".join(note for note, applies in notes.items() if applies)]
 
 
@@ -66,7 +69,7 @@ def _votes(stored: Stored) -> Iterator[list[str]]:
     for member in stored.run.members:
         (scores,) = stored.member_scores(member.number)
         (vote,) = stored.predictions(member.result.predictions)
-        pick = vote.get("unanswered") or ";".join(chosen(scores, stored.questions[0]["labels"]))
+        pick = vote.get("unanswered") or vote.get("text") or ";".join(chosen(scores, stored.questions[0]))
         chances = _chances(scores / member.result.temperature, has_confidence([vote]))
         yield [member.label, f"{member.result.voting_weight:.2f}", pick, *chances]
 

@@ -31,7 +31,7 @@ def answers_frame(rows: list[dict[str, object]], questions: Any) -> "pd.DataFram
     import pandas as pd
 
     frame = pd.DataFrame(rows).astype({"confidence": float})
-    for column, true in (("right", "yes"), ("covered", "true")):
+    for column, true in (("right", "yes"), ("covered", "true"), ("doubtful_key", "true")):
         values = frame[column].eq(true)
         frame[column] = (
             values.astype("boolean").mask(frame[column].isna()) if frame[column].hasnans else values

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from anchorqa.documents.formats import is_document
 from anchorqa.plan.leaks import check_apart
 from anchorqa.questions.files import WORKBOOKS
 from anchorqa.questions.read import UNREAD, UNREAD_ADVICE, read_lines, read_questions
+from anchorqa.questions.schema import is_short
 from anchorqa.reader.kinds.server import Served
 from anchorqa.reader.servers.client import RefusedError, Remedies, ServerClient
 from anchorqa.reader.servers.settings import ServerScoring
@@ -29,7 +31,14 @@ Entry = dict[str, Any]
 def is_hub_name(questions: str) -> bool:
     """ORGANISATION/NAME, unless that may mean a file here."""
     path = Path(questions)
-    is_file_name = plain_suffix(questions) in (".csv", ".json", ".jsonl", ".parquet", ".tsv", *WORKBOOKS)
+    is_file_name = plain_suffix(questions) in (
+        ".csv",
+        ".gift",
+        ".parquet",
+        ".tsv",
+        ".xml",
+        *WORKBOOKS,
+    ) or is_document(questions)
     return bool(re.fullmatch(r"\w[\w.-]*/[\w.-]+", questions, re.ASCII)) and not (
         path.parent.exists() or is_file_name
     )
@@ -57,13 +66,19 @@ def check_questions(questions: Path | str) -> None:
     try:
         with _unlogged():
             if isinstance(questions, Path):
-                read_questions(questions, counts=counts)
+                rows = read_questions(questions, counts=counts)
             else:
-                read_lines(questions, counts)
+                rows = read_lines(questions, counts)
     except UserError as error:
         raise UserError(
             f"{error} docs/data.md shows the forms of questions, and a config's 'columns'."
         ) from None
+    keyed = sum(bool(row["answer"]) for row in rows)
+    short = sum(is_short(row["options"]) for row in rows)
+    print(
+        f"Found {len(rows):,} questions: {keyed:,} with a key, and {short:,} without options.",
+        file=sys.stderr,
+    )
     for column in (name.removeprefix(UNREAD) for name in counts if name.startswith(UNREAD)):
         events.warn(f"Warning: {UNREAD_ADVICE % column}")
 

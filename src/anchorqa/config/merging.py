@@ -18,8 +18,8 @@ class ExtendsError(Exception):
 def merge(layers: Sequence[Layer]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for layer in layers:
-        # A section with all its entries commented out is null to YAML. A null judge is meant.
-        is_map = {key for key, section in merged.items() if isinstance(section, Mapping)} - {"judge"}
+        # A section with all its entries commented out is null to YAML. A null verifier is meant.
+        is_map = {key for key, section in merged.items() if isinstance(section, Mapping)} - {"verifier"}
         given = {key: value for key, value in layer.content.items() if value is not None or key not in is_map}
         merged = override(merged, given)
     return merged

@@ -1,5 +1,8 @@
 """Reads the configs of earlier releases as they were meant."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from anchorqa.config.layers import Layer, map_at
 from anchorqa.config.merging import EXTENDS, override
 
@@ -7,9 +10,34 @@ _EARLIER_SMALL_READER = {"kind": "prompted", "model": "HuggingFaceTB/SmolLM2-360
 
 
 def migrated(layer: Layer) -> Layer:
+    content = _with_verifier(_with_small_reader(layer.content))
+    for name in map_at(content, "readers"):
+        content = {**content, "readers": {**content["readers"], name: _verifying(content["readers"][name])}}
+    return Layer(layer.origin, content)
+
+
+def _with_small_reader(content: Mapping[str, Any]) -> Mapping[str, Any]:
     """`anchorqa init` copied the defaults. In the second release, `default_reading` was the small reader."""
-    reader = map_at(layer.content, "readers", "default_reading")
+    reader = map_at(content, "readers", "default_reading")
     is_copy = _EARLIER_SMALL_READER.items() <= reader.items() and EXTENDS not in reader
     if not is_copy or map_at(reader, "prompt").get("score") != "likelihood":
-        return layer
-    return Layer(layer.origin, override(layer.content, {"readers": {"default_reading": {EXTENDS: None}}}))
+        return content
+    return override(content, {"readers": {"default_reading": {EXTENDS: None}}})
+
+
+def _with_verifier(content: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The model of `judge` now ranks the sentences. Its threshold was on another scale."""
+    if "judge" not in content:
+        return content
+    ranker = {key: value for key, value in map_at(content, "judge").items() if key != "threshold"}
+    verifier = {"ranker": ranker} if isinstance(content["judge"], Mapping) else content["judge"]
+    return override({"verifier": verifier}, {key: value for key, value in content.items() if key != "judge"})
+
+
+def _verifying(reader: Any) -> Any:
+    """`prompt.doubt_all` guarded against "All of these", as `verify_options` does."""
+    if "doubt_all" not in map_at(reader, "prompt"):
+        return reader
+    prompt = dict(reader["prompt"])
+    guard = {"verify_options": True} if prompt.pop("doubt_all") else {}
+    return {**guard, **reader, "prompt": prompt}

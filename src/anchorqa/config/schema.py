@@ -9,10 +9,11 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, mode
 from anchorqa.comparisons.settings import Ablation, Experiment, Sweep
 from anchorqa.contexts.settings import Evidence
 from anchorqa.entities.settings import Graph, Line, Vectors
-from anchorqa.evaluation.settings import Ensemble, Judging
+from anchorqa.evaluation.settings import Ensemble
 from anchorqa.linking.settings import AnyLinker
 from anchorqa.questions.settings import Columns
 from anchorqa.reader.settings import AnyReader
+from anchorqa.reader.verification.settings import Verifying
 from anchorqa.retrieval.settings import Corpus
 from anchorqa.runtime.settings import Hardware, HubDataset, Name, Refers, Section, SourceFile
 from anchorqa.wikipedia.settings import HeldOut
@@ -118,7 +119,7 @@ class Config(Section):
     reader_defaults: AnyReader | None = None  # as a reader that sets nothing gets them
     readers: dict[Name, AnyReader] = Field(default_factory=dict)
     ensembles: dict[Name, Ensemble] = Field(default_factory=dict)
-    judge: Judging | None = Judging()
+    verifier: Verifying | None = Verifying()
     experiments: dict[Name, Experiment] = Field(default_factory=dict)
     ablations: dict[Name, Ablation] = Field(default_factory=dict)
     sweeps: dict[Name, Sweep] = Field(default_factory=dict)

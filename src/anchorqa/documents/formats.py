@@ -1,5 +1,6 @@
 """Which files are documents, and which of them pandoc converts."""
 
+import re
 from pathlib import Path
 
 from anchorqa.runtime.digests import files_in
@@ -29,3 +30,14 @@ def needs_pandoc(source: Path, member: str | None) -> bool:
     if is_collection(source):
         return plain_suffix(member or "") not in (".txt", ".pdf", *RECORDS)
     return plain_suffix(source.name) in PANDOC_FORMATS
+
+
+def has_exams_for_pandoc(source: Path, member: str | None) -> bool:
+    """Of a source of questions. Most archives hold records, so only the name of a `member` counts there."""
+    files = files_in(source / (member or "")) if source.is_dir() else [Path(member or source.name)]
+    return any(plain_suffix(file.name) in PANDOC_FORMATS and not is_readme(str(file)) for file in files)
+
+
+def is_readme(name: str) -> bool:
+    """Or a licence. Beside files of questions, its numbered steps or clauses could pass for an exam."""
+    return bool(re.search(r"[/:](?:readme|licen[cs]e)(?:\.\w+)?$", name, re.IGNORECASE))

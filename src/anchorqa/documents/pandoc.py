@@ -3,11 +3,14 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from anchorqa.documents.blocks import blocks_of, title_of
 from anchorqa.documents.formulas import linear_formulas
 from anchorqa.documents.inlines import Node, nodes_in
+from anchorqa.documents.lines import TextLine, tree_lines, with_written_numbers
 from anchorqa.documents.markdown import STAR, standard_markdown
 from anchorqa.documents.notes import encoding_of, mended, names_in_front_matter, without_front_matter
 from anchorqa.documents.paragraphs import Document, UnreadableError, under_headings
@@ -30,17 +33,25 @@ class Pandoc:
 
     def document(self, content: bytes, form: str) -> Document:
         faults: Counter[str] = Counter()
-        try:
+        with _within_depth():
             tree = self._tree(content, form, faults)
             self._write_out_formulas(tree)
             paragraphs = list(under_headings(blocks_of(tree, form)))
-        except RecursionError:
-            raise UnreadableError("its parts are nested hundreds deep. Save it in a simpler form.") from None
         return Document(title_of(tree), paragraphs, faults, tree.get("aliases", ()))
+
+    def lines(self, content: bytes, form: str, faults: Counter[str]) -> list[TextLine]:
+        with _within_depth():
+            if form == "markdown":
+                text = with_written_numbers(without_front_matter(_markdown_text(content, faults)))
+                tree = self._markdown_tree(text, "+hard_line_breaks")
+            else:
+                tree = self._tree(content, form, faults)
+            self._write_out_formulas(tree)
+            return tree_lines(tree, faults)
 
     def _tree(self, content: bytes, form: str, faults: Counter[str]) -> Node:
         if form == "markdown":
-            text = re.sub(r"\r\n?", "\n", _text(content, encoding_of(content), faults))
+            text = _markdown_text(content, faults)
             return self._markdown_tree(text) | {"aliases": names_in_front_matter(text)}
         if form == "html":
             from bs4.dammit import EncodingDetector
@@ -60,11 +71,11 @@ class Pandoc:
     def _html_tree(self, markup: str) -> Node:
         return self._read(shown_html(markup).encode(), "html")
 
-    def _markdown_tree(self, text: str) -> Node:
+    def _markdown_tree(self, text: str, extensions: str = "") -> Node:
         if len(text) > MAX_MARKDOWN:
             raise UnreadableError(f"it is larger than {MAX_MARKDOWN >> 20} MiB. Split it, or name it .txt.")
         text = standard_markdown(without_front_matter(text))
-        tree = self._read(f"{text}\n".encode(), _MARKDOWN)
+        tree = self._read(f"{text}\n".encode(), _MARKDOWN + extensions)
         for node in nodes_in(tree, "RawInline"):
             # Any other tag in a sentence is its subject, as in "the <script> tag", or is none: a<b and c>d.
             if not _FORMATTING.fullmatch(node["c"][1]):
@@ -88,6 +99,18 @@ class Pandoc:
 
     def _as_html(self, tree: Node) -> str:
         return self.program.convert(json.dumps(tree).encode(), "json", "html")
+
+
+@contextmanager
+def _within_depth() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise UnreadableError("its parts are nested hundreds deep. Save it in a simpler form.") from None
+
+
+def _markdown_text(content: bytes, faults: Counter[str]) -> str:
+    return re.sub(r"\r\n?", "\n", _text(content, encoding_of(content), faults))
 
 
 def _text(content: bytes, encoding: str, faults: Counter[str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from statistics import quantiles
 
@@ -32,18 +32,26 @@ def pdf_document(content: bytes) -> Document:
         sizes[line.size] += len(line.text)
     large = HEADING_SIZE * max(sizes, key=sizes.__getitem__, default=0) or float("inf")
     blocks: list[Paragraph | Heading] = []
-    for number, boxes in enumerate(_without_running_lines(pages, large, faults), 1):
+    for number, boxes in enumerate(without_running_lines(pages, large, faults), 1):
         _append_page(blocks, list(_page_blocks(boxes, number, large)))
     return Document("", list(under_headings(blocks)), faults)
 
 
-def _without_running_lines(pages: list[list[Box]], large: float, faults: Counter[str]) -> list[list[Box]]:
+def without_running_lines(
+    pages: list[list[Box]],
+    large: float,
+    faults: Counter[str],
+    is_text: Callable[[Line], bool] = lambda _: False,
+) -> list[list[Box]]:
     """A running line is a page number, or stands outermost on several pages with only its numbers changed."""
 
     def pattern(box: Box) -> tuple[str, bool]:
         return re.sub(r"\d+", "0", " ".join(line.text for line in box)), box[0].height > 0.5
 
-    outermost = [[box for box in _outermost(boxes) if box[0].size < large] for boxes in pages]
+    outermost = [
+        [box for box in _outermost(boxes) if box[0].size < large and not any(map(is_text, box))]
+        for boxes in pages
+    ]
     repeats = Counter(found for boxes in outermost for found in set(map(pattern, boxes)))
     kept = []
     for boxes, outer in zip(pages, outermost, strict=True):

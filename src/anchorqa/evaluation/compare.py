@@ -132,6 +132,20 @@ def figure_of(credits: Credits, baseline: Credits | None = None) -> Figure:
     return Figure(len(identities), len(differences), accuracy, paired_interval(differences, identities))
 
 
+def _f1_lines(first: Result, second: Result) -> list[str]:
+    before, after = ([row for row in run.answers if row.get("f1") is not None] for run in (first, second))
+    if not before:
+        return []
+    one, other = (np.array([row["f1"] for row in rows]) for rows in (before, after))
+    mean, low, high = (
+        f"{100 * value:+.1f}" for value in paired_interval(other - one, stored_identities(before))
+    )
+    return [
+        f"F1 of {len(one):,} short answers: A {one.mean():.1%}, B {other.mean():.1%}, "
+        f"B - A {mean} ({low} to {high})."
+    ]
+
+
 def describe(first: Result, second: Result) -> str:
     before, after = paired_credits(first, second)
     comparison = figure_of(after, before)
@@ -143,6 +157,7 @@ def describe(first: Result, second: Result) -> str:
         f"B  {after.earned.mean():.1%}  {second.path}",
         f"B - A: {mean} points, paired 95% interval {low} to {high}, which {verdict}.",
     ]
+    lines += _f1_lines(*paired(first, second))
     if comparison.seeds > 1:
         lines.append(
             f"Means of single models, paired over {comparison.seeds} seeds and "

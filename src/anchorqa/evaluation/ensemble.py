@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from anchorqa import paths
+from anchorqa.documents.language import NOT_ENGLISH
 from anchorqa.evaluation.calibration import Calibration
 from anchorqa.evaluation.copies import identities_of, training_table, were_trained_on
 from anchorqa.evaluation.fitting import Combination, Folds, fit_combination
@@ -16,16 +17,18 @@ from anchorqa.evaluation.logit import Answered
 from anchorqa.evaluation.members import Member, by_characters, observations, origin_of
 from anchorqa.evaluation.overlap import documents_with
 from anchorqa.evaluation.recipe import Recipe
-from anchorqa.evaluation.result import Accuracy, MemberSummary, Overlap, SourceChecksum, Summary
+from anchorqa.evaluation.result import Accuracy, MemberSummary, Overlap, ShortAnswers, SourceChecksum, Summary
 from anchorqa.evaluation.schema import ANSWERS, AnswerRow, content_of
-from anchorqa.evaluation.scoring import accuracy, chosen, credits, credits_of, read_predictions, scores_in
+from anchorqa.evaluation.scoring import accuracy, chance_of, chosen, credits_of, read_predictions, scores_in
+from anchorqa.evaluation.short_answers import f1
 from anchorqa.evaluation.spreadsheet import to_csv
 from anchorqa.evaluation.summary import summarise
 from anchorqa.evaluation.temperatures import shipped_temperature
 from anchorqa.evaluation.training_data import models_behind
-from anchorqa.evaluation.verdict import has_confidence, why_unanswered
-from anchorqa.questions.schema import QUESTIONS
+from anchorqa.evaluation.verdict import has_confidence, short_answer_of, why_unanswered
+from anchorqa.questions.schema import QUESTIONS, is_short
 from anchorqa.reader.predictions import Prediction
+from anchorqa.reader.score import check_all_have_options
 from anchorqa.reader.tokens.settings import Format
 from anchorqa.retrieval.scope import Documents, check_documents
 from anchorqa.runtime.digests import remembered_digest
@@ -92,6 +95,7 @@ class Split:
         self.questions = list(read_rows(table, QUESTIONS))
         self.identities = identities_of(self.questions)
         self.has_key = np.array([bool(row["answer"]) for row in self.questions])
+        self.has_short = any(is_short(row["labels"]) for row in self.questions)
         self.is_trained_on = were_trained_on(self.identities, trained_on)
 
     def accuracy(self, earned: np.ndarray) -> Accuracy:
@@ -102,7 +106,7 @@ class Split:
         return self.accuracy(credits_of(predictions, self.questions))
 
     def chance(self) -> float:
-        chances = np.array([1 / len(row["labels"]) for row in self.questions])
+        chances = np.array(list(map(chance_of, self.questions)))
         is_scored = self.has_key & ~self.is_trained_on
         return float((chances[is_scored] if is_scored.any() else chances).mean())
 
@@ -154,26 +158,43 @@ def answers(
 ) -> Iterator[AnswerRow]:
     answered = Answered(split.questions, list(map(scores_in, members)))
     for index, (question, combination) in enumerate(zip(split.questions, by_question, strict=True)):
-        weighted = zip(members, combination.calibration.weights, strict=True)
-        votes = [member[index] for member, weight in weighted if weight > 0]
+        weighted = [
+            pair for pair in zip(members, combination.calibration.weights, strict=True) if pair[1] > 0
+        ]
+        votes = [member[index] for member, _ in weighted]
         unanswered = why_unanswered(votes)
         (scores,) = combination.scores(answered.only([index]))
-        (credit,) = credits([scores], [question]) * (not unanswered)
+        text = short_answer_of(votes, [weight for _, weight in weighted])
+        (credit,) = credits_of(
+            [{"id": "", "scores": scores.tolist(), "unanswered": unanswered, "text": text}], [question]
+        )
+        accepted = question.get("answers")
+        has_one_option = question.get("choose") is None and not is_short(question["labels"])
         yield {
             "id": question["id"],
             "labels": question["labels"],
             "answer": question["answer"],
+            "choose": question.get("choose"),
             "scores": [0.0] * len(scores) if unanswered else scores.tolist(),
-            "prediction": "" if unanswered else ";".join(chosen(scores, question["labels"])),
+            "prediction": "" if unanswered else text or ";".join(chosen(scores, question)),
             "credit": credit if question["answer"] else None,
+            "f1": f1(text, accepted) if accepted else None,
             "member_scores": [member[index]["scores"] for member in members],
             "content": content_of(question),
             "group": question["group"],
             "identity": str(split.identities[index]),
             "is_trained_on": bool(split.is_trained_on[index]),
-            "is_bare": not has_confidence(votes),
+            "is_bare": not (has_one_option and has_confidence(votes)),
             "unanswered": unanswered,
         }
+
+
+def _short_answers(rows: Sequence[AnswerRow], split: Split) -> ShortAnswers | None:
+    overlaps = np.array([row.get("f1") for row in rows], dtype=float)
+    if not (count := int((~np.isnan(overlaps) & ~split.is_trained_on).sum())):
+        return None
+    matches = np.where(np.isnan(overlaps), np.nan, np.array([row["credit"] for row in rows], dtype=float))
+    return ShortAnswers(questions=count, exact_match=split.accuracy(matches), f1=split.accuracy(overlaps))
 
 
 def _member_summaries(
@@ -229,6 +250,11 @@ def main(
     # For BM25, which gathers no contexts.
     check_documents(split.questions, [Documents(Path(paths.sentences(name))) for name in settings.corpora])
     members = [read_predictions(Path(member.predictions), split.questions) for member in settings.members]
+    for member, step in zip(
+        settings.members, settings.recipe.members if settings.recipe else [], strict=False
+    ):
+        if not step.can_write:
+            check_all_have_options(member.reader, split.questions)
     whole, by_question = combinations(settings, voting_weights(settings), split)
     rows = list(answers(split, members, by_question))
     earned = np.array([row["credit"] for row in rows], dtype=float)
@@ -246,6 +272,7 @@ def main(
         questions=len(rows),
         questions_with_answers=int(split.has_key.sum()),
         **dict(split.accuracy(earned)),
+        short_answers=_short_answers(rows, split),
         overlap=overlap,
         with_trained_on=accuracy(earned, split.identities) if overlap.trained_on else None,
         unanswered=Counter(reason for row in rows if (reason := row["unanswered"])),
@@ -255,8 +282,15 @@ def main(
             for name in settings.corpora
             for document, count in documents_with(split.questions, Path(paths.sentences(name))).items()
         },
+        not_in_english={
+            name: count
+            for name in settings.corpora
+            if (count := read_record(Path(paths.sentences(name)))["counts"].get(NOT_ENGLISH))
+        },
         chance=split.chance(),
-        baseline=split.accuracy_of(read_predictions(baseline, split.questions)) if baseline else None,
+        baseline=split.accuracy_of(read_predictions(baseline, split.questions))
+        if baseline and not split.has_short
+        else None,
         corpora=settings.corpora,
         wiki=settings.wiki,
         calibration=settings.calibration,

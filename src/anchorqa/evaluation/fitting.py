@@ -17,7 +17,7 @@ from anchorqa.evaluation.copies import identity_of
 from anchorqa.evaluation.logit import Answered, fit_logit, logits
 from anchorqa.evaluation.result import LogitWeights
 from anchorqa.evaluation.scoring import Scores
-from anchorqa.questions.schema import Question
+from anchorqa.questions.schema import Question, key_index
 
 FOLDS = 5
 
@@ -45,7 +45,7 @@ def fit_combination(keyed: Answered, given: Sequence[float], penalty: float | No
 
 
 class Folds:
-    """The fitting sets' questions that have a key, each once, assigned to folds by a fixed seed."""
+    """The fitting sets' questions with one right option, each once, assigned to folds by a fixed seed."""
 
     def __init__(self, sets: Sequence[Answered]):
         questions = [row for answered in sets for row in answered.questions]
@@ -53,7 +53,7 @@ class Folds:
         members = [[row for scores in by_set for row in scores] for by_set in by_member]
         first_copies: dict[str, int] = {}
         for number, row in enumerate(questions):
-            if row["answer"]:
+            if key_index(row) is not None:
                 first_copies.setdefault(identity_of(row), number)
         self.keyed = Answered(questions, members).only(list(first_copies.values()))
         places = np.argsort(np.random.default_rng(0).permutation(len(first_copies)))

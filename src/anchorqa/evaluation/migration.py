@@ -5,6 +5,7 @@ from typing import Any
 
 from anchorqa.contexts.abstracts import AbstractChoice
 from anchorqa.evaluation.recipe import Recipe
+from anchorqa.reader.verification.settings import VerifierStep, Verifying
 
 Old = dict[str, Any]
 
@@ -35,7 +36,22 @@ def migrated(recipe: Old, version: int, checkpoints: list[str | None]) -> Recipe
             "evidence": {name: _evidence(entry) for name, entry in recipe["evidence"].items()},
             "members": [_member(member, checkpoint, recipe["questions"]) for member, checkpoint in members],
         }
-    return Recipe.model_validate(_with_kinds_names(recipe) if version <= 2 else recipe)
+    if version <= 2:
+        recipe = _with_kinds_names(recipe)
+    return Recipe.model_validate(_with_verifier(recipe) if version <= 3 else recipe)
+
+
+def _with_verifier(recipe: Old) -> Old:
+    """The model of its `judge` now ranks the sentences. The scores that `doubt_all` changed are stored."""
+    usual = VerifierStep.of(Verifying()).model_dump()
+    judge = recipe.get("judge", {"model": usual["ranker"]})
+    return _without_key(recipe, "doubt_all") | {"verifier": judge and usual | {"ranker": judge["model"]}}
+
+
+def _without_key(part: Any, unwanted: str) -> Any:
+    if isinstance(part, dict):
+        return {key: _without_key(value, unwanted) for key, value in part.items() if key != unwanted}
+    return [_without_key(item, unwanted) for item in part] if isinstance(part, list) else part
 
 
 def _with_kinds_names(part: Any) -> Any:

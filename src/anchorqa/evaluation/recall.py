@@ -16,7 +16,7 @@ import numpy as np
 from anchorqa.contexts.schema import CONTEXTS, document_of
 from anchorqa.evaluation.copies import identity_of
 from anchorqa.questions.read import read_records
-from anchorqa.questions.schema import QUESTIONS
+from anchorqa.questions.schema import QUESTIONS, is_short
 from anchorqa.retrieval.fusion import read_rankings
 from anchorqa.retrieval.origins import Origin, origins_by_option
 from anchorqa.retrieval.schema import HITS
@@ -158,7 +158,12 @@ def main(
         unnamed = settings.usual_split if row["id"].isdecimal() else settings.split
         golds = [gold for gold in by_id.get(row["id"], []) if (gold.split or unnamed) == settings.split]
         if row["answer"] and golds:
-            cases.append((by_label[row["answer"]], golds))
+            cases.append(
+                (
+                    by_label[row["labels"][0] if is_short(row["labels"]) else row["answer"].split(";")[0]],
+                    golds,
+                )
+            )
             identities.append(identity_of(row))
     if not cases:
         raise UserError(

@@ -4,18 +4,16 @@ The rules are planned from it, and the ensemble's JSON keeps it, so that `ask` r
 """
 
 from collections.abc import Iterator
-from typing import Self
 
-from anchorqa import paths
 from anchorqa.contexts.gather import Gathering
-from anchorqa.evaluation.settings import Judging
 from anchorqa.linking.link import LinkerStep
 from anchorqa.reader.score import ScorerStep
+from anchorqa.reader.verification.settings import VerifierStep
 from anchorqa.retrieval.rerank import RerankStep
 from anchorqa.retrieval.retrieve import SearchStep
 from anchorqa.runtime.steps import Record, Step
 
-FORMAT_VERSION = 3  # of an ensemble's JSON
+FORMAT_VERSION = 4  # of an ensemble's JSON
 
 
 class EvidenceRecipe(Gathering):
@@ -26,23 +24,14 @@ class EvidenceRecipe(Gathering):
     rerank: RerankStep | None
 
 
-class JudgeStep(Record):
-    model: str  # its folder
-    threshold: float
-
-    @classmethod
-    def of(cls, settings: Judging) -> Self:
-        return cls(model=paths.model(settings.model, settings.revision), threshold=settings.threshold)
-
-
 class Recipe(Record):
     questions: str
     java: str
     spacy_model: str | None
     evidence: dict[str, EvidenceRecipe]
     members: list[ScorerStep]
-    # No score depends on it, so its model is not among the `files`.
-    judge: JudgeStep | None = JudgeStep.of(Judging())
+    # No score depends on it, so its models are not among the `files`.
+    verifier: VerifierStep | None
 
     def linkers(self) -> list[LinkerStep]:
         return [evidence.linker for evidence in self.evidence.values() if evidence.linker]

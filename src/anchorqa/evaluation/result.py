@@ -86,6 +86,14 @@ class Overlap(Part):
     trained_on: int = 0  # have a key and stand in a member's training set, and so are in no accuracy
 
 
+class ShortAnswers(Part):
+    """Over the questions without options."""
+
+    questions: int
+    exact_match: Accuracy
+    f1: Accuracy
+
+
 class SourceChecksum(Part):
     location: str
     sha256: str | None
@@ -97,11 +105,13 @@ class Summary(Accuracy):
     split: str
     questions: int
     questions_with_answers: int
+    short_answers: ShortAnswers | None = None
     overlap: Overlap = Field(default_factory=Overlap)
     with_trained_on: Accuracy | None = None  # over all questions with a key, where some were trained on
     unanswered: dict[str, int] = {}  # questions that no voting member answered, by reason
     left_out: dict[str, dict[str, int]] = {}  # what was not read, by data set or corpus, and by reason
     documents_with_questions: dict[str, int] = {}  # how many of the questions each one holds
+    not_in_english: dict[str, int] = {}  # documents, by corpus
     chance: float
     baseline: Accuracy | None
     corpora: list[str]

@@ -14,7 +14,9 @@ class AnswerRow(TypedDict):
     id: str
     labels: list[str]
     scores: list[float]  # one for each option
-    prediction: str  # the labels that tie for the best score, joined by ";". Empty if it was not answered
+    prediction: (
+        str  # the chosen labels and all that tie, joined by ";"; or a short answer. Empty if there is none
+    )
     answer: str | None
     credit: float | None
     member_scores: list[list[float]]  # for each member of the ensemble's JSON
@@ -23,8 +25,10 @@ class AnswerRow(TypedDict):
     group: NotRequired[str | None]
     identity: NotRequired[str]  # a digest that copies of a question share
     is_trained_on: NotRequired[bool]  # a member's training set holds it, so no accuracy counts it
-    is_bare: NotRequired[bool]  # no voting member gave probabilities, so `scores` hold no confidence
+    is_bare: NotRequired[bool]  # the softmax of `scores` is no confidence, as where no member gave one
     unanswered: NotRequired[str | None]  # the reason
+    choose: NotRequired[int | None]  # as in the table of questions
+    f1: NotRequired[float | None]  # of a short answer, whose `credit` is its exact match
 
 
 ANSWERS = declare_rows(1, AnswerRow)

@@ -1,4 +1,4 @@
-"""The `ensembles` section, and the judge of their answers."""
+"""The `ensembles` section."""
 
 from typing import Annotated, Literal
 
@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat
 
 from anchorqa.reader.settings import Drop
 from anchorqa.reader.tokens.settings import Order
-from anchorqa.runtime.settings import Name, Pretrained, Refers, Section, neutral
+from anchorqa.runtime.settings import Name, Refers, Section, neutral
 
 
 class Overrides(Section):
@@ -58,11 +58,3 @@ class Ensemble(Section):
     """Combines the members by a conditional logit, in place of weights and calibration."""
     borrow: Annotated[Name | None, Refers("ensembles")] = None
     """An ensemble with the same members and checkpoints, whose fit this one uses."""
-
-
-class Judging(Pretrained):
-    """A cross-encoder, and the support that it must find in a sentence for that to be cited."""
-
-    model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    threshold: float = 9.0
-    """The least support of a cited sentence."""

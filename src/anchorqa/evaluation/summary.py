@@ -49,6 +49,11 @@ def _accuracies(summary: Summary) -> list[str]:
     if summary.accuracy is None:
         return []
     rows = [("accuracy", _figure(summary)), ("chance", f"{summary.chance:.1%}")]
+    if short := summary.short_answers:
+        rows += [
+            (f"exact match of {short.questions:,} short answers", _figure(short.exact_match)),
+            ("their F1", _figure(short.f1)),
+        ]
     if summary.baseline:
         rows.append(("BM25 alone", _figure(summary.baseline)))
     for member in summary.members:
@@ -103,6 +108,8 @@ def left_out_notes(summary: Summary) -> Iterator[str]:
     """What was not read, what should not have been, and what was not answered."""
     if holders := _listed(summary.documents_with_questions):
         yield f"Some documents hold the questions themselves ({holders}). If one has their keys, remove it."
+    if foreign := sum(summary.not_in_english.values()):
+        yield f"Warning: {foreign:,} of the documents seem not to be in English, as they should be."
     for place, counts in summary.left_out.items():
         yield f"Left out of {place}: {_listed(counts)}."
     if summary.unanswered:

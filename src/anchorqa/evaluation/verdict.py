@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 
+from anchorqa.evaluation.short_answers import exact_match
 from anchorqa.reader.predictions import Prediction, as_scores
 
 
@@ -12,6 +13,16 @@ def why_unanswered(votes: Sequence[Prediction]) -> str | None:
     """None if some member answered. Otherwise the first member's reason."""
     reasons = [vote.get("unanswered") for vote in votes]
     return reasons[0] if all(reasons) else None
+
+
+def short_answer_of(votes: Sequence[Prediction], weights: Sequence[float]) -> str:
+    """The text for which most weight votes. Of those that tie, the earlier member's."""
+    texts = [vote.get("text") or "" for vote in votes]
+
+    def weight_for(text: str) -> float:
+        return sum(weight * exact_match(other, [text]) for other, weight in zip(texts, weights, strict=True))
+
+    return max(filter(None, texts), key=weight_for, default="")
 
 
 def has_confidence(votes: Sequence[Prediction]) -> bool:

@@ -80,6 +80,25 @@ class PairScorer:
         )
 
 
+class NliScorer:
+    def __init__(self, model: Path, *, max_length: int, precision: str, threads: int):
+        self._runner = _Runner(model, True, None, max_length, precision, threads)
+        names = self._runner.transformer.model.config.id2label
+        places = {name.lower()[:6]: int(place) for place, name in names.items()}
+        if places.keys() != {"entail", "neutra", "contra"}:
+            raise UserError(
+                f"{model} has the labels {', '.join(names.values())}. "
+                f"Set verifier.nli.model to a model with entailment, neutral and contradiction."
+            )
+        self._places = [places["entail"], places["contra"]]
+        score_heads_in_full_precision(self._runner.model, len(names))
+
+    def log_odds(self, premises: Sequence[str], hypotheses: Sequence[str]) -> np.ndarray:
+        """For each pair, those of entailment and of contradiction."""
+        logits = self._runner.run(self._runner.tokenize(premises, hypotheses), "scores", "")
+        return torch.logit(logits.double().softmax(1)[:, self._places], eps=1e-9).numpy()
+
+
 class _Runner:
     """Feeds a model's modules. The library's own batches are slower, since it sorts texts by characters."""
 

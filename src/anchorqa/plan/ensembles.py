@@ -8,14 +8,17 @@ from typing import Any
 from anchorqa import paths
 from anchorqa.config.closed_book import SUFFIX
 from anchorqa.config.trials import whole_name
-from anchorqa.evaluation.recipe import JudgeStep, Recipe
+from anchorqa.evaluation.recipe import Recipe
 from anchorqa.plan.fitting import fit_of
-from anchorqa.plan.job import lookup
+from anchorqa.plan.job import code, lookup
 from anchorqa.plan.members import Voter, describe, readers_of, trained_on, voters_of
 from anchorqa.plan.models import checked_model
-from anchorqa.plan.readers import Readers
+from anchorqa.plan.readers import Predictor, Readers
 from anchorqa.plan.retrieval import BM25
 from anchorqa.plan.sources import JAVA
+from anchorqa.questions.schema import Question
+from anchorqa.reader.score import check_all_have_options
+from anchorqa.reader.verification.settings import VerifierStep
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.kind import Values, as_json
 from anchorqa.runtime.settings import SourceFile
@@ -67,7 +70,7 @@ class Ensembles:
             spacy_model=self.sources.spacy_model() if links or highlights else None,
             evidence=evidence,
             members=members,
-            judge=JudgeStep.of(self.config.judge) if self.config.judge else None,
+            verifier=VerifierStep.of(self.config.verifier) if self.config.verifier else None,
         )
 
     def inputs(self, name: str, dev: str) -> dict[str, Any]:
@@ -100,30 +103,43 @@ class Ensembles:
         predictions = self._predictions(voters, dataset, self.split(name, dev))
         return sorted({*self.recipe(name, dev).files(), *predictions, *checkpoints})
 
-    def judge_model(self, name: str, dev: str) -> list[str]:
-        """It is not fetched for a run that can have nothing to cite."""
-        evidence = [
-            self.contexts.entry(reader.evidence)
-            for reader in readers_of(self.voters(name))
-            if reader.reads != "questions"
-        ]
-        has_text = any(it.k or it.linker or it.sources for it in evidence) or self._may_have_passages(
-            name, dev
-        )
-        return (
-            [checked_model(JudgeStep.of(self.config.judge).model)] if self.config.judge and has_text else []
-        )
+    def verifier_models(self, name: str, dev: str) -> list[str]:
+        """They are not fetched for a run that can have nothing to cite."""
+        if not self.config.verifier:
+            return []
+        if not any(map(self.readers.has_text, readers_of(self.voters(name)))):
+            questions = self._questions_if_quickly_read(name, dev)
+            if questions is not None and not any(row["passage"] for row in questions):
+                return []
+        return list(map(checked_model, VerifierStep.of(self.config.verifier).models))
 
-    def _may_have_passages(self, name: str, dev: str) -> bool:
+    def verifying_readers(self, name: str) -> list[Predictor]:
+        """Those of which the verifier may ask one."""
+        is_asked = self.config.verifier and self.config.verifier.ask_reader
+        prompts = ((it.predictor, getattr(it.predictor.reader, "prompt", None)) for it in self.voters(name))
+        return [predictor for predictor, prompt in prompts if is_asked and prompt and prompt.chat]
+
+    def answers_code(self, name: str) -> str:
+        modules = {module for it in self.verifying_readers(name) for module in it.reader.modules()}
+        return code("report.answers", *sorted(modules))
+
+    def check_readers_can_write(self, name: str, dev: str) -> None:
+        for voter in self.voters(name):
+            if not voter.predictor.reader.can_write:
+                return check_all_have_options(
+                    voter.predictor.entry, self._questions_if_quickly_read(name, dev) or []
+                )
+
+    def _questions_if_quickly_read(self, name: str, dev: str) -> list[Question] | None:
         dataset = self.config.datasets[self.dataset(name)]
         source = dataset.splits[self.split(name, dev)]
         if not (file := self.sources.path(source)).is_file() or file.stat().st_size > QUICKLY_READ:
-            return True
+            return None
         from anchorqa.questions.read import read_questions  # most runs need not wait for the import
 
         with suppress(UserError):  # its job will say why
-            return any(row["passage"] for row in read_questions(file, source.member, dataset.columns))
-        return False
+            return read_questions(file, source.member, dataset.columns)
+        return []
 
     def report_settings(self, name: str, dev: str) -> str:
         return as_json(name=dev + name, has_dev=bool(self.config.datasets[self.dataset(name)].dev))

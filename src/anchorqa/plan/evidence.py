@@ -139,7 +139,8 @@ class Contexts:
         key = f"evidence.{evidence}.follow"
         if (corpus := follow.corpus or corpora[0]) not in corpora:
             refuse(f"{key}: {corpus} is not searched for {dataset}. Name one of {', '.join(corpora)}.")
-        place = Place(corpus=corpus, wiki=self.retrieval.corpus(corpus).wiki or corpus + SUFFIX)
+        settings = self.retrieval.corpus(corpus)
+        place = Place(corpus=corpus, corpus_settings=settings, wiki=settings.wiki or corpus + SUFFIX)
         return self.steps.make(
             FollowStep, follow, place, key, corpus=corpus, files={"model": entry.pool.model_folder}
         )

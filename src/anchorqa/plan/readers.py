@@ -14,6 +14,7 @@ from anchorqa.reader.kinds.bm25 import Bm25
 from anchorqa.reader.kinds.trainable import Trainable
 from anchorqa.reader.score import ScorerStep
 from anchorqa.reader.settings import ReaderKind
+from anchorqa.reader.verification.settings import OPTIONS_THRESHOLD, VerifierStep
 from anchorqa.runtime.kind import as_json
 
 
@@ -93,7 +94,18 @@ class Readers:
             first=predictor.first and self.step(predictor.first, dataset, split),
             first_predictions=predictor.first and self.predictions(predictor.first, dataset, split),
             below=reader.unsure and reader.unsure.below,
+            verifier=self._verifier(reader),
         )
+
+    def _verifier(self, reader: ReaderKind) -> VerifierStep | None:
+        """A citation's threshold is no part of it, so a change to that reruns no reader."""
+        if not (reader.verify_options and self.config.verifier and self.has_text(reader)):
+            return None
+        return VerifierStep.of(self.config.verifier.model_copy(update={"threshold": OPTIONS_THRESHOLD}))
+
+    def has_text(self, reader: ReaderKind) -> bool:
+        evidence = self.contexts.entry(reader.evidence)
+        return reader.reads != "questions" and bool(evidence.k or evidence.linker or evidence.sources)
 
     def job(
         self, predictor: Predictor, dataset: str, split: str, corpora: list[str] | None = None
@@ -125,6 +137,8 @@ class Readers:
     ) -> Predictor:
         table = as_read_by(reader, table)
         identity = reader.identity()
+        if verifier := self._verifier(reader):
+            identity |= {"verifier": verifier.model_dump()}
         if first and reader.unsure:
             identity |= {"first": first.name, "below": reader.unsure.below}
             if first.reader.reads == "hits":  # whose name does not tell its corpora

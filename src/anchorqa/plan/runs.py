@@ -13,7 +13,7 @@ from anchorqa.runtime.addresses import is_url, without_secrets
 from anchorqa.runtime.manifest import RunRecord, update_entry
 from anchorqa.runtime.store import RESULTS
 
-JUDGE = "judge"  # the one entry that has no name
+VERIFIER = "verifier"  # the one entry that has no name
 # The config's section for each kind of run, by the name of a table's file.
 TABLES = {"sweep": "sweeps", "ablation": "ablations", "table1": "experiments", "table3": "experiments"}
 # An entry of these sections counts only where the run has files in its folder.
@@ -22,8 +22,8 @@ _NO_PART_OF_A_RESULT = ("shards", "sha256")
 
 
 def entry_digest(config: Config, key: str) -> str | None:
-    if key == JUDGE:
-        return digest(config.judge.model_dump_json() if config.judge else "")
+    if key == VERIFIER:
+        return digest(config.verifier.model_dump_json() if config.verifier else "")
     section, _, name = key.partition(".")
     entry = getattr(config, section).get(name)
     return entry and digest(json.dumps(_essentials(entry.model_dump(mode="json")), sort_keys=True))
@@ -75,7 +75,7 @@ def _used(config: Config, key: str, files: Iterable[str]) -> list[str]:
     used = entries_behind(
         config, key, lambda part, name: part not in _FOLDERS or (_FOLDERS[part], name) in folders
     )
-    return [*used, JUDGE] if key.startswith("ensembles.") else used
+    return [*used, VERIFIER] if key.startswith("ensembles.") else used
 
 
 def _essentials(value: Any) -> Any:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from anchorqa.config.schema import Config, dotted, walk
 from anchorqa.config.trials import trial_name
-from anchorqa.documents.formats import PANDOC, needs_pandoc
+from anchorqa.documents.formats import PANDOC, has_exams_for_pandoc, needs_pandoc
 from anchorqa.paths import digest, safe_name
 from anchorqa.plan.job import Untracked, lookup, refuse
 from anchorqa.runtime.addresses import addresses_variable
@@ -68,6 +68,9 @@ class Sources:
     def pandoc_for(self, files: list[SourceFile]) -> list[str]:
         """It is fetched only if one of the files needs it."""
         return [PANDOC] if any(needs_pandoc(self.path(file), file.member) for file in files) else []
+
+    def pandoc_for_questions(self, file: SourceFile) -> list[str]:
+        return [PANDOC] if has_exams_for_pandoc(self.path(file), file.member) else []
 
     def file(self, source: SourceFile) -> str:
         """The source as a job's input."""

@@ -71,6 +71,9 @@ def _before_jobs(invocation: Invocation, plan: Plan) -> None:
             check_machine(invocation)
             check_outputs(invocation.planned, config)
             check_searches(invocation.planned, plan.sources)
+            for job in invocation.planned:
+                if job.rule == "ensemble":
+                    plan.ensembles.check_readers_can_write(job.wildcards["name"], job.wildcards["dev"])
             accept_earlier_training(invocation.planned)
         protect_checkpoints(invocation, config.protect_minutes)
         if invocation.is_touch:

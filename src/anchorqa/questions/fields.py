@@ -26,8 +26,10 @@ NAMES = {
             "correctchoice",
             "correctindex",
             "ans",
+            "correctanswers",
         ),
     ),
+    "answers": ("answers", "goldenanswers", "acceptedanswers"),
     "passage": (
         *("passage", "article", "context", "premise", "narrative", "florespassage"),
         *("story", "paragraph", "scenario", "stimulus", "background", "hint"),
@@ -37,6 +39,7 @@ NAMES = {
 }
 # Beside another name of their role, these are passed over with no doubt.
 _WEAK = ("text", "q", *NAMES["answer"][NAMES["answer"].index("answeridx") :])
+_KAHOOTS_ADVICE = re.compile(r"\s[-–]\s(?:max \d+ characters|choose at least one)", re.IGNORECASE)
 OPTION_NAME = re.compile(r"(?:option|choice|answer|ending|opt|op)?([a-z]|\d{1,2})")
 _WRONG_NAME = re.compile(r"(?:distractor|(?:incorrect|wrong)(?:answer|option)?)s?\d{0,2}")
 # Published layouts whose answers count from 0: cais/mmlu, MedMCQA and HellaSwag.
@@ -67,7 +70,7 @@ class Fields:
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A name without its letter case, spaces and marks. "Question #" stays apart from "Question"."""
-    return re.sub(r"[\W_]", "", re.sub("[#°º№]", "number", name)).lower()
+    return re.sub(r"[\W_]", "", re.sub("[#°º№]", "number", _KAHOOTS_ADVICE.sub("", name))).lower()
 
 
 def find_fields(names: Sequence[str], columns: Columns) -> Fields:

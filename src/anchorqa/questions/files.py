@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from anchorqa.documents.formats import FORMATS, RECORDS
 from anchorqa.questions.question import MAX_CHARACTERS
 from anchorqa.questions.records import json_records
 from anchorqa.runtime.errors import UserError
@@ -51,6 +52,15 @@ def _too_large(name: object) -> UserError:
         f"{name} holds more than {MAX_BYTES >> 20} MiB once it is unpacked. "
         f"Remove the columns that are not read, or divide it among several data sets."
     )
+
+
+def holds_records(content: bytes, name: str) -> bool:
+    """By its name or, as RACE has JSON in .txt files, by its start."""
+    suffix = plain_suffix(name)
+    if suffix in FORMATS or suffix == ".gift":
+        return False
+    start = decoded(content[:256])
+    return suffix in (*RECORDS, ".parquet") or bool(re.match(r"\s*(?:\{|\[\s*[{\]]|\Z)", start))
 
 
 def records(content: bytes, name: str, counts: Counter[str]) -> Iterator[tuple[str, Any]]:

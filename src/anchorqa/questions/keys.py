@@ -15,6 +15,7 @@ _DRESSED_LABEL = re.compile(
     r"(?:(?:option|choice) ?)?[(\[]?(\w{1,2})(?:[.)\]:]+\s*(.*))?", re.IGNORECASE | re.DOTALL
 )
 _WHOLE_NUMBER = re.compile(r"(\d{1,2})(?:\.0)?")  # pandas writes 2.0 in a column with gaps
+_BETWEEN_KEYS = re.compile(r"\s*(?:[,&+/|]|\band\b)+\s*(?:and\s+)?|(?<=\b\w)\s+(?=\w\b)")
 _MEANINGS = {"label": "labels", "text": "texts", "from_0": "positions from 0", "from_1": "positions from 1"}
 
 
@@ -24,6 +25,9 @@ class Answered(NamedTuple):
     answer: str  # as it is written
     slots: Sequence[str]  # the label at each position, also where an option's cell is empty
     has_own_labels: bool  # or else they come from headings or from the alphabet
+
+
+Reading = Callable[[Answered], str | None]
 
 
 def by_label(row: Answered) -> str | None:
@@ -56,18 +60,36 @@ def _by_position(row: Answered, first: int) -> str | None:
     return label if label in row.question["labels"] else None
 
 
-READINGS: dict[str, Callable[[Answered], str | None]] = {
-    "label": by_label,
-    "text": by_text,
-    "from_0": lambda row: _by_position(row, 0),
-    "from_1": lambda row: _by_position(row, 1),
+def _one_or_several(read: Reading) -> Reading:
+    """A key may name several options, as "B, E" and "BE" do, unless it is the text of one."""
+
+    def read_all(row: Answered) -> str | None:
+        if (label := read(row)) or by_text(row):
+            return label
+        if re.fullmatch("[A-Z]+", row.answer) and list(row.answer) == sorted(row.answer):
+            parts = list(row.answer)
+        else:
+            parts = row.answer.split(";") if ";" in row.answer else _BETWEEN_KEYS.split(row.answer)
+        named = {read(row._replace(answer=part.strip())) for part in parts}
+        if None in named or len(named) < len(parts):
+            return None
+        return ";".join(label for label in row.question["labels"] if label in named)
+
+    return read_all
+
+
+READINGS: dict[str, Reading] = {
+    "label": _one_or_several(by_label),
+    "text": _one_or_several(by_text),
+    "from_0": _one_or_several(lambda row: _by_position(row, 0)),
+    "from_1": _one_or_several(lambda row: _by_position(row, 1)),
 }
 
 
 def keys_of(
     rows: Sequence[Answered], answer_as: AnswerAs | None, usually: AnswerAs | None = None
 ) -> list[str]:
-    """The label that each answer means. `usually` settles a doubt in a layout that is known."""
+    """The labels that each answer means. `usually` settles a doubt in a layout that is known."""
     if answer_as:
         return _all_of(rows, [READINGS[answer_as](row) for row in rows], answer_as)
     readings = {name: [read(row) for row in rows] for name, read in READINGS.items()}

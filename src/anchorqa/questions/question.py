@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import Any
 
 from anchorqa.questions.keys import Answered, keys_of
-from anchorqa.questions.schema import Question
+from anchorqa.questions.schema import Question, is_short
 from anchorqa.questions.settings import AnswerAs
+from anchorqa.questions.several import number_to_choose
 from anchorqa.runtime.errors import UserError
 
 MAX_OPTIONS = 26
@@ -31,6 +32,8 @@ class Draft:
     usually: AnswerAs | None = None  # how answers count in the file's layout
     has_answer_after_options: bool = False  # among the file's columns
     unread: tuple[str, ...] = ()  # the columns in which it has long text that is not read
+    own: dict[str, Any] = field(default_factory=dict)  # the cells that have no role, by their columns
+    is_meant_short: bool = False  # whether the file says that its keys are short answers
 
 
 def check(draft: Draft, number: int) -> Question:
@@ -46,25 +49,31 @@ def check_file(
     answered = [
         Answered(draft.place, row, row["answer"], draft.slots or row["labels"], draft.has_own_labels)
         for draft, row in zip(drafts, rows, strict=True)
-        if row["answer"]
+        if row["answer"] and draft.options
     ]
     usually = drafts[0].usually if drafts else None
     for entry, key in zip(answered, keys_of(answered, answer_as, usually), strict=True):
         entry.question["answer"] = key
+    for draft, row in zip(drafts, rows, strict=True):
+        try:
+            if not is_short(row["options"]) and (count := number_to_choose(row)) is not None:
+                row["choose"] = count
+        except ValueError as error:
+            raise UserError(f"{draft.place}: {error}") from None
     return rows
 
 
 def _row(draft: Draft, number: int) -> Question:
     """With the answer as it is written."""
     try:
-        options = _options(draft.options)
-        labels = _labels(draft.labels, len(options))
-        return {
+        keys = _keys(draft.answer)
+        options = _options(draft.options) if draft.options not in (None, []) else [""]
+        row: Question = {
             "id": _optional(draft.id, "the id") or str(number),
             "question": _required(draft.question, "the question"),
             "options": options,
-            "labels": labels,
-            "answer": _optional(draft.answer, "the answer"),
+            "labels": _labels(draft.labels or None, len(options)),
+            "answer": "; ".join(keys) or None,
             "passage": _optional(draft.passage, "the passage"),
             "group": None if isinstance(draft.group, list | dict) else _optional(draft.group, "the group"),
             "document": None
@@ -73,6 +82,16 @@ def _row(draft: Draft, number: int) -> Question:
         }
     except ValueError as error:
         raise UserError(f"{draft.place}: {error}") from None
+    if not is_short(options) or not keys:
+        return row
+    if len(keys) == 1 and (label := {"true": "A", "false": "B"}.get(keys[0].lower())):
+        return row | {"options": ["True", "False"], "labels": ["A", "B"], "answer": label}
+    return row | {"answer": keys[0], "answers": keys}
+
+
+def _keys(answer: Any) -> list[str]:
+    texts = (_optional(it, "the answer") for it in (answer if isinstance(answer, list) else [answer]))
+    return list(dict.fromkeys(filter(None, texts)))
 
 
 def _optional(value: Any, what: str) -> str | None:
@@ -99,9 +118,9 @@ def _required(value: Any, what: str) -> str:
 
 def _options(options: Any) -> list[str]:
     if not isinstance(options, list):
-        raise ValueError("the options are missing, or are no list. Give a list of them.")
+        raise ValueError("the options are no list. Give a list of them.")
     if not 2 <= len(options) <= MAX_OPTIONS:
-        raise ValueError(f"the question has {len(options)} option(s). Give 2 to {MAX_OPTIONS}.")
+        raise ValueError(f"the question has {len(options)} option(s). Give 2 to {MAX_OPTIONS}, or none.")
     if None in options:
         raise ValueError(f"option {options.index(None) + 1} has no text. Add it, or remove the option.")
     # An empty option is kept: RACE has some.

@@ -9,13 +9,15 @@ from os.path import commonpath
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from anchorqa.questions.files import TEXT_SHEETS, WORKBOOKS, contents, records
+from anchorqa.documents.formats import is_readme
+from anchorqa.questions.files import TEXT_SHEETS, WORKBOOKS, contents, holds_records, records
 from anchorqa.questions.question import Draft, check_file
-from anchorqa.questions.records import drafts, is_empty_row, json_records
-from anchorqa.questions.schema import QUESTIONS, Question
+from anchorqa.questions.records import drafts, is_empty_row, json_records, own_columns
+from anchorqa.questions.schema import OWN_COLUMNS, QUESTIONS, Question
 from anchorqa.questions.settings import Columns
 from anchorqa.questions.sheets import NoQuestionsError, sheet_drafts, worksheet_drafts
 from anchorqa.questions.shifted import check_not_shifted, warn_if_split
+from anchorqa.questions.without_options import check_meant_short
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.stage import run
 from anchorqa.runtime.tables import LEFT_OUT, write_rows
@@ -89,6 +91,7 @@ def _checked(parts: list[Part], source: object, columns: Columns, counts: Counte
                 f"Name the right column in the data set's 'columns: {{question: ...}}'."
             )
         checked = check_file(part.drafts, len(rows) + 1, columns.answer_as)
+        check_meant_short(part.drafts, checked)
         if not columns.answer_as:
             check_not_shifted(part.drafts, checked)
         for draft, row in zip(part.drafts, checked, strict=True):
@@ -117,6 +120,9 @@ def read_records(source: Path, member: str | None) -> Iterator[tuple[str, Any]]:
 def _all_parts(source: Path, member: str | None, columns: Columns, counts: Counter[str]) -> list[Part]:
     parts = []
     for name, content in contents(source, member, counts):
+        if is_collection(source) and is_readme(name) and plain_suffix(name) not in _FOR_DATA:
+            leave_out(name, "READMEs and licences", counts)
+            continue
         try:
             parts += _parts(content, name, columns, counts)
         except UserError:
@@ -139,7 +145,11 @@ def _parts(content: bytes, name: str, columns: Columns, counts: Counter[str]) ->
         return _worksheets(content, name, columns, counts)
     if suffix in TEXT_SHEETS:
         return [Part(name, None, list(sheet_drafts(decoded(content), name, columns, counts)))]
-    return [_part_of(name, records(content, name, counts), columns, counts)]
+    if holds_records(content, name):
+        return [_part_of(name, records(content, name, counts), columns, counts)]
+    from anchorqa.questions.exams.opening import document_drafts  # other files need not wait for the import
+
+    return [Part(name, None, document_drafts(content, name, counts))]
 
 
 def _part_of(name: str, entries: Iterator[tuple[str, Any]], columns: Columns, counts: Counter[str]) -> Part:
@@ -216,9 +226,11 @@ def _check_columns_were_found(rows: list[Question], columns: Columns, source: ob
             )
 
 
-def main(settings: Settings, source: Path, output: Path) -> None:
+def main(settings: Settings, source: Path, output: Path, own_output: Path | None = None) -> None:
     counts: Counter[str] = Counter()
-    whole = read_questions(source, settings.member, settings.columns, counts)
+    columns = settings.columns or Columns()
+    parts = _all_parts(source, settings.member, columns, counts)
+    whole = _checked(parts, source, columns, counts)
     rows = whole[: settings.first]
     if len(rows) < len(whole):
         counts[LEFT_OUT + "questions past 'first' or --limit"] = len(whole) - len(rows)
@@ -234,6 +246,9 @@ def main(settings: Settings, source: Path, output: Path) -> None:
     )
     counts.update("with an answer" if row["answer"] else "without an answer" for row in rows)
     write_rows(output, QUESTIONS, rows, counts)
+    if own_output:
+        own = [own_columns(draft) for part in parts for draft in part.drafts]
+        write_rows(own_output, OWN_COLUMNS, own[: len(rows)])
 
 
 if __name__ == "__main__":

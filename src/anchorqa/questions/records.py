@@ -17,6 +17,7 @@ from typing import Any, Self
 from anchorqa.questions.fields import NAMES, Fields, find_fields, plain
 from anchorqa.questions.headers import check_header
 from anchorqa.questions.question import Draft
+from anchorqa.questions.schema import OwnColumns
 from anchorqa.questions.settings import Columns
 from anchorqa.runtime.errors import UserError
 from anchorqa.sources.opening import leave_out
@@ -126,20 +127,22 @@ def draft_of(place: str, values: Sequence[Any], fields: Fields, seed: int) -> Dr
     if fields.more_passages and not any(isinstance(text, list | dict) for text in passages):
         parts["passage"] = "\n\n".join(str(text) for text in passages if not is_empty(text))
     named = enumerate(zip(fields.names, values, strict=False))
-    unread = (name for index, (name, value) in named if _is_long(value) and index not in fields.read)
+    own = {name: value for index, (name, value) in named if index not in fields.read and not is_empty(value)}
     draft = Draft(
         place,
         parts.get("id"),
         parts.get("question"),
         None,
         None,
-        parts.get("answer"),
+        _answers(parts, place),
         parts.get("passage"),
         parts.get("group"),
         parts.get("document"),
         has_answer_after_options=fields.single.get("answer", 0)
         > max(fields.options.values(), default=math.inf),
-        unread=tuple(unread),
+        unread=tuple(name for name, value in own.items() if _is_long(value)),
+        own=own,
+        is_meant_short="answers" in parts,
     )
     if fields.wrong:
         wrong = [values[index] for index in fields.wrong]
@@ -155,6 +158,20 @@ def draft_of(place: str, values: Sequence[Any], fields: Fields, seed: int) -> Dr
     if fields.usually and str(draft.answer) == "-1":  # how Hugging Face hides the answers of a test set
         draft = replace(draft, answer=None)
     return _without_gaps(replace(draft, options=options, labels=labels, usually=fields.usually))
+
+
+def _answers(parts: dict[str, Any], place: str) -> Any:
+    """Those under `answers` come after that under `answer`."""
+    key, others = parts.get("answer"), _as_list(parts.get("answers"))
+    others = others.get("text") if isinstance(others, dict) else others  # as in SQuAD
+    if is_empty(key) or is_empty(others):
+        return others if is_empty(key) else key
+    others = others if isinstance(others, list) else [others]
+    if len(others) > 1 and (isinstance(key, int) or key not in others[:1]):
+        raise UserError(
+            f"{place}: 'answers' may be the options. Name it 'options', or put the key first in it."
+        )
+    return [key, *others]
 
 
 def _without_gaps(draft: Draft) -> Draft:
@@ -186,6 +203,13 @@ def is_empty(value: Any) -> bool:
 
 def is_empty_row(record: Any) -> bool:
     return isinstance(record, dict) and bool(record) and all(map(is_empty, record.values()))
+
+
+def own_columns(draft: Draft) -> OwnColumns:
+    """Those that fit into a cell."""
+    cells = {name: str(it) for name, it in draft.own.items() if name and not isinstance(it, list | dict)}
+    texts = [[text.encode(errors="replace").decode() for text in part] for part in (cells, cells.values())]
+    return {"names": texts[0], "cells": texts[1]}
 
 
 def _is_long(value: Any) -> bool:

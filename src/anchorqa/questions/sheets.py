@@ -57,22 +57,15 @@ def _find_layout(heads: dict[str, list[Row]], name: str, columns: Columns) -> La
     )
     if columns.by_number:
         return _numbered(starts, name, columns)
-    fault = None
+    headers = []
     for line, mark, cells in starts:
-        if not _names_a_question(cells, columns):
-            continue
-        try:
-            fields = find_fields(cells, columns)
-        except ValueError as error:
-            raise UserError(f"{name}, line {line}: {error}") from None
-        if fields.has_options and "question" in fields.single:
-            check_header(cells, fields, f"{name}, line {line}", columns)
-            _log_unread(cells, fields, f"{name}, line {line}")
-            return Layout(mark, line + 1, len(cells), fields, header_line=line)
-        fault = fault or (
-            f"{name}, line {line}: found no option columns. Head them A, B, C, … or option1, option2, …, "
-            f"or name them in the data set's 'columns: {{options: [...]}}'."
-        )
+        if _names_a_question(cells, columns):
+            try:
+                headers.append(Layout(mark, line + 1, len(cells), find_fields(cells, columns), line))
+            except ValueError as error:
+                raise UserError(f"{name}, line {line}: {error}") from None
+            if headers[-1].fields.has_options and "question" in headers[-1].fields.single:
+                return _checked(headers[-1], name, columns)
     for mark, rows in heads.items():
         wide = [(line, cells) for line, cells in rows if len(cells) > 3]
         is_mmlu = wide and len(wide) > len(rows) // 4 and re.fullmatch(r"\(?[A-Za-z][.)]?", wide[0][1][-1])
@@ -82,13 +75,29 @@ def _find_layout(heads: dict[str, list[Row]], name: str, columns: Columns) -> La
                     f"{name}, line {short[0]}: the row has too few cells. Mend it, or add a header."
                 )
             return _headerless(mark, *wide[0])
+    for layout in [*headers, *_of_one_column(heads, columns)]:  # of questions without options
+        if "question" in layout.fields.single:
+            return _checked(layout, name, columns)
     if isinstance(columns.question, str):
         raise NoQuestionsError(f"{name}: no row has the heading '{columns.question}'. Correct 'columns'.")
     raise NoQuestionsError(
-        fault
-        or f"{name}: found no header. Add a row such as 'id,question,A,B,C,D,answer', or give the data set "
+        f"{name}: found no header. Add a row such as 'id,question,A,B,C,D,answer', or give the data set "
         f"'columns: {{question: ..., options: [...], answer: ...}}' with your headings or column numbers."
     )
+
+
+def _of_one_column(heads: dict[str, list[Row]], columns: Columns) -> Iterator[Layout]:
+    """A comma then parts no cells, so a question that holds one need not stand in quotes."""
+    for line, cells in heads.get("\t", heads[","]):
+        if len(cells) == 1 and _names_a_question(cells, columns):
+            yield Layout("\t", line + 1, 1, find_fields(cells, columns), line)
+
+
+def _checked(layout: Layout, name: str, columns: Columns) -> Layout:
+    place = f"{name}, line {layout.header_line}"
+    check_header(layout.fields.names, layout.fields, place, columns)
+    _log_unread(layout.fields.names, layout.fields, place)
+    return layout
 
 
 def _names_a_question(cells: list[str], columns: Columns) -> bool:
@@ -104,9 +113,9 @@ def _names_a_question(cells: list[str], columns: Columns) -> bool:
     return False
 
 
-def _log_unread(cells: list[str], fields: Fields, place: str) -> None:
+def _log_unread(cells: Sequence[str], fields: Fields, place: str) -> None:
     unread = ", ".join(cell for index, cell in enumerate(cells) if cell and index not in fields.read)
-    if unread and "answer" not in fields.single:
+    if unread and not {"answer", "answers"} & fields.single.keys():
         log.warning(
             "%s: no column is read as the answer. If one of %s is, name it in 'columns: {answer: ...}'.",
             *(place, unread),
@@ -137,7 +146,7 @@ def _headerless(separator: str, line: int, cells: list[str]) -> Layout:
 def _body(rows: list[Row], layout: Layout, name: str, counts: Counter[str]) -> list[Row]:
     """The rows that hold questions. A header comes again where two files were pasted together."""
     above = [row for row in rows if row.line < layout.first_line]
-    headers = [cells for _, cells in above if len(cells) > 2]
+    headers = [cells for line, cells in above if len(cells) > 2 or line == layout.header_line]
     titles = [line for line, _ in above if line != layout.header_line]
     repeats = [line for line, cells in rows if line >= layout.first_line and cells in headers]
     for reason, lines in (("rows above the table", titles), ("repeated headers", repeats)):
@@ -147,8 +156,13 @@ def _body(rows: list[Row], layout: Layout, name: str, counts: Counter[str]) -> l
     return [
         Row(line, _padded(cells, layout, f"{name}, line {line}"))
         for line, cells in rows
-        if line >= layout.first_line and cells not in headers
+        if line >= layout.first_line and cells not in headers and not _is_only_numbered(cells, layout)
     ]
+
+
+def _is_only_numbered(cells: list[str], layout: Layout) -> bool:
+    """A template, such as Kahoot's, numbers the rows that are left empty."""
+    return len(cells) == 1 and cells[0].isdecimal() and 0 not in layout.fields.read
 
 
 def _drafts(

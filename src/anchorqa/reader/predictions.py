@@ -23,6 +23,8 @@ class Prediction(TypedDict):
     unanswered: NotRequired[str | None]
     # The member named an option and gave no probabilities, so its scores say nothing of its confidence.
     is_bare: NotRequired[bool | None]
+    # The short answer to a question without options.
+    text: NotRequired[str | None]
 
 
 PREDICTIONS = declare_rows(1, Prediction)
@@ -50,6 +52,7 @@ REPORTED_COUNTS = (WITH_FEWER_LISTED, WITHOUT_LOGPROBS, WITHOUT_TEMPERATURE, WIT
 CUT_SHORT = "the reply was cut short"
 FILTERED = "refused by a content filter"
 TOO_LONG = "the options are longer than the model reads"
+NO_TEXT = "no short answer was written"
 NO_VERDICT = "the reply names no option"
 
 

@@ -3,17 +3,23 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NotRequired, Protocol, cast
+from typing import Any, NotRequired, Protocol, cast
 
 import numpy as np
 from pydantic import Field
 
-from anchorqa.contexts.schema import CONTEXTS, Context
-from anchorqa.questions.schema import without_answer
-from anchorqa.reader.predictions import PREDICTIONS, Prediction
+from anchorqa.contexts.schema import CONTEXTS, Context, Passage
+from anchorqa.questions.schema import Question, is_short, without_answer
+from anchorqa.reader.predictions import NO_TEXT, PREDICTIONS, Prediction
+from anchorqa.reader.short_answers import short_answer
+from anchorqa.reader.tokens.sequences import Encoder, as_read, document
 from anchorqa.reader.tokens.settings import Format
+from anchorqa.reader.verification.options import by_labels, needs_labels
+from anchorqa.reader.verification.settings import VerifierStep
+from anchorqa.reader.verification.verifier import AnswersYesOrNo, Verifier
 from anchorqa.retrieval.retrieve import SearchStep
 from anchorqa.retrieval.schema import HITS, HitRow
+from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.kind import built_in
 from anchorqa.runtime.settings import Hardware
 from anchorqa.runtime.shards import shard_rows
@@ -32,8 +38,8 @@ class ScorerInput(Context):
 
 
 class Scorer(Protocol):
-    def score(self, contexts: Sequence[ScorerInput]) -> Iterable[Sequence[float] | Prediction]:
-        """For each question, a score for each option. The highest is the answer."""
+    def score(self, contexts: Sequence[ScorerInput]) -> Iterable[Sequence[float] | str | Prediction]:
+        """For each question, a score for each option, of which the highest wins; or else a short answer."""
 
 
 class ScorerStep(Step):
@@ -46,12 +52,14 @@ class ScorerStep(Step):
     first: "ScorerStep | None" = None
     first_predictions: str | None = None
     below: float | None = None
+    verifier: VerifierStep | None = None  # of the options, with `verify_options`
 
     job = "reader"
     method = "score"
 
     def inputs(self) -> list[str]:
-        return [*self.files.values(), *filter(None, [self.first_predictions])]
+        models = self.verifier.models if self.verifier else []
+        return [*self.files.values(), *filter(None, [self.first_predictions]), *models]
 
     @property
     def may_warm_up(self) -> bool:
@@ -63,6 +71,19 @@ class ScorerStep(Step):
         """How its model sees a question. A scorer without a token budget has no form."""
         has_form = self.is_built_in and "form" in self.settings
         return Format.model_validate(self.settings["form"]) if has_form else None
+
+    @property
+    def can_write(self) -> bool:
+        return not self.is_built_in or getattr(built_in(self.job, self.kind), "can_write", False)
+
+    @property
+    def can_verify(self) -> bool:
+        """Whether its scorer is a chat model, and so can be asked about a claim."""
+        return bool((form := self.form) and form.prompt and form.prompt.chat)
+
+    def verifier_with(self, scorer: Scorer, threads: int, locate: Locate = Path) -> Verifier | None:
+        reader = cast(AnswersYesOrNo, scorer) if self.can_verify else None
+        return Verifier(self.verifier, reader, threads, locate) if self.verifier else None
 
     def is_asked_after(self, first: Prediction) -> bool:
         """Whether the first reader is unsure. One that gives no probabilities always is."""
@@ -92,18 +113,60 @@ class ScorerStep(Step):
 
 
 def score(
-    scorer: Scorer, contexts: Iterable[Context], searches: Sequence[Iterator[HitRow]] = ()
+    scorer: Scorer,
+    contexts: Iterable[Context],
+    searches: Sequence[Iterator[HitRow]] = (),
+    verifier: Verifier | None = None,
 ) -> Iterator[Prediction]:
     """A checked prediction for each question. Each of `searches` has hits for each option in turn."""
     name = name_of(scorer)
     inputs = [_scorer_input(context, searches) for context in contexts]
     returned = one_each(scorer.score(inputs), len(inputs), name, "questions")
-    for row, scores in zip(inputs, returned, strict=True):
-        prediction = dict(scores) if isinstance(scores, Mapping) else {"scores": scores}
-        numbers = as_numbers(
-            prediction.get("scores"), len(row["options"]), f"{name}, question {row['id']}", "options"
+    predictions = [_checked(*pair, name) for pair in zip(inputs, returned, strict=True)]
+    if verifier:
+        _verify_options(verifier, scorer, inputs, predictions)
+    return iter(predictions)
+
+
+def _checked(row: Context, returned: Any, name: str) -> Prediction:
+    if is_short(row["options"]) and isinstance(returned, str):
+        return short_answer(row["id"], returned)
+    prediction = dict(returned) if isinstance(returned, Mapping) else {"scores": returned}
+    numbers = as_numbers(
+        prediction.get("scores"), len(row["options"]), f"{name}, question {row['id']}", "options"
+    )
+    if is_short(row["options"]) and not prediction.get("text"):
+        prediction["unanswered"] = prediction.get("unanswered") or NO_TEXT
+    return cast(Prediction, prediction | {"id": row["id"], "scores": numbers})
+
+
+def _verify_options(
+    verifier: Verifier, scorer: Scorer, rows: Sequence[Context], predictions: list[Prediction]
+) -> None:
+    pairs = [pair for pair in zip(rows, predictions, strict=True) if needs_labels(*pair)]
+    asked = [row for row, _ in pairs]
+    read: Sequence[Sequence[Passage]]
+    if isinstance(encoder := getattr(scorer, "encoder", None), Encoder):
+        read = [
+            [as_read(it) for passages in options for it in passages if it["kept"]]
+            for options in encoder.readings(asked)
+        ]
+    else:
+        read = [
+            [it for option in range(len(row["options"])) for it in document(row, option)] for row in asked
+        ]
+    changed = by_labels(verifier, asked, read, [prediction["scores"] for _, prediction in pairs])
+    for (_, prediction), scores in zip(pairs, changed, strict=True):
+        prediction["scores"] = scores
+
+
+def check_all_have_options(reader: str, questions: Iterable[Question]) -> None:
+    """For a reader that only chooses."""
+    if row := next((it for it in questions if is_short(it["options"])), None):
+        raise UserError(
+            f"question {row['id']} has no options, and {reader} cannot write an answer. "
+            f"Give it options, or use only prompted or served readers, such as default_reading."
         )
-        yield cast(Prediction, prediction | {"id": row["id"], "scores": numbers})
 
 
 def where_unsure(
@@ -119,18 +182,19 @@ def where_unsure(
 
 
 def predictions_of(
-    step: ScorerStep, scorer: Scorer, hits: Sequence[Path] = (), shard: str | None = None
+    step: ScorerStep, scorer: Scorer, hits: Sequence[Path] = (), shard: str | None = None, threads: int = 1
 ) -> list[Prediction]:
     """For the step's own table of contexts, or a shard of it."""
     contexts = list(shard_rows(Path(step.contexts), CONTEXTS, shard))
     searches = [read_rows(path, HITS) for path in hits]
+    verifier = step.verifier_with(scorer, threads)
     if not step.first_predictions:
-        return list(score(scorer, contexts, searches))
+        return list(score(scorer, contexts, searches, verifier))
     first = list(shard_rows(Path(step.first_predictions), PREDICTIONS, shard))
     log.info(
         "The first reader is unsure of %d of %d questions.", sum(map(step.is_asked_after, first)), len(first)
     )
-    return where_unsure(step, contexts, first, lambda unsure: score(scorer, unsure))
+    return where_unsure(step, contexts, first, lambda unsure: score(scorer, unsure, (), verifier))
 
 
 def _scorer_input(context: Context, searches: Sequence[Iterator[HitRow]]) -> ScorerInput:
@@ -154,7 +218,10 @@ def main(
     worker = scorer.scorer(hardware or Hardware(), java, threads, Path, label, REPLIES, earlier)
     _loaded.append(worker)
     write_rows(
-        output, PREDICTIONS, predictions_of(scorer, worker, hits or (), shard), scorer.counts_of(worker)
+        output,
+        PREDICTIONS,
+        predictions_of(scorer, worker, hits or (), shard, threads),
+        scorer.counts_of(worker),
     )
 
 

@@ -39,6 +39,8 @@ class ReaderKind(Kind):
     gives_logits: ClassVar[bool] = False
     # False where each question costs money or must be known beforehand, so that nothing is asked for a test.
     may_warm_up: ClassVar[bool] = True
+    # Whether it can answer a question that has no options.
+    can_write: ClassVar[bool] = False
 
     evidence: Annotated[Name, Refers("evidence")] = "retrieved"
     """An entry of `evidence`."""
@@ -46,6 +48,8 @@ class ReaderKind(Kind):
     """Jobs that predict a split: a number, or a map such as `{dev: 1, test: 4}`."""
     unsure: Unsure | None = neutral(None)
     """Lets another reader answer first. This one reads, and is cited, only where that one is unsure."""
+    verify_options: bool = neutral(False)
+    """Lets the verifier's labels decide "All of these", "None of these" and "Select all that apply"."""
 
     def identity(self) -> Values:
         """What its predictions are named by, beside its model and its contexts."""
@@ -62,6 +66,8 @@ class ReaderKind(Kind):
 
 
 class UsersReader(UsersKind, ReaderKind):
+    can_write = True
+
     @property
     def uses_gpu(self) -> bool:
         return True

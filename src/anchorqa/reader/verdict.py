@@ -46,6 +46,7 @@ _REVISION = re.compile(
 )
 # "Option A, gold, is" only begins to discuss an option.
 _LINE_START = re.compile(rf"^{_OPTION}(?!,[^,\n]*,)", re.MULTILINE)
+_LETTER_LIST = re.compile(r"\b[A-Z](?:[*)]*(?:,? and |,? & |[,;] ?| )[*(]*[A-Z]\b(?!['’]))+")
 
 
 def verdict_place(text: str, letters: Sequence[str]) -> int | None:
@@ -54,8 +55,7 @@ def verdict_place(text: str, letters: Sequence[str]) -> int | None:
     The reasoning is skipped. A statement such as "the answer is B" decides. With none, a letter that starts
     a line does, or a remark such as "B is correct". A reply that contradicts itself chooses nothing.
     """
-    start = max((match.end() for match in _THOUGHT_CLOSES.finditer(text)), default=0)
-    said = _THOUGHT_OPENS.split(text[start:])[0]
+    start, said = _after_thoughts(text), without_thoughts(text)
     places = _affirmed(_STATEMENTS, said, letters)
     if not places:
         line = _line_that_answers(said, _places(_LINE_START, said, letters))
@@ -64,6 +64,26 @@ def verdict_place(text: str, letters: Sequence[str]) -> int | None:
         return None
     others = [place for place in places if said[place].upper() != said[places[-1]].upper()]
     return None if others and not _REVISION.search(said[others[-1] : places[-1]]) else start + places[-1]
+
+
+def letters_named(text: str, letters: Sequence[str]) -> set[str]:
+    """Of a question with several right options: the last list of letters, or else those that start lines."""
+    said = without_thoughts(text)
+    lists = _LETTER_LIST.findall(said)
+    named = (
+        re.findall(r"\b[A-Z]\b", lists[-1]) if lists else [it["letter"] for it in _LINE_START.finditer(said)]
+    )
+    if not named and (place := verdict_place(text, letters)) is not None:
+        named = [text[place]]
+    return {letter.upper() for letter in named}.intersection(letters)
+
+
+def without_thoughts(text: str) -> str:
+    return _THOUGHT_OPENS.split(text[_after_thoughts(text) :])[0]
+
+
+def _after_thoughts(text: str) -> int:
+    return max((match.end() for match in _THOUGHT_CLOSES.finditer(text)), default=0)
 
 
 def has_thoughts(text: str) -> bool:

@@ -1,15 +1,11 @@
 """One prediction from a question's views: each passage of evidence, or each rotation of the options."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
 from anchorqa.reader.predictions import Prediction
-from anchorqa.reader.tokens.listing import means_all, speaks_of_all
 from anchorqa.reader.tokens.settings import Prompt
-
-LEAST_DOUBT = 1.0  # that is taken from the score of "All of these"
 
 
 def combined(question: str, scores: np.ndarray, prompt: Prompt | None, counts: Counter[str]) -> Prediction:
@@ -24,16 +20,3 @@ def combined(question: str, scores: np.ndarray, prompt: Prompt | None, counts: C
         counts["questions rotated"] += 1
         counts["answers that a rotation changes"] += len(set(scores.argmax(axis=1))) > 1
     return {"id": question, "scores": mean.tolist(), "rotations": scores.tolist() if is_rotated else None}
-
-
-def with_doubt_of_all(prediction: Prediction, options: Sequence[str]) -> Prediction:
-    """Lower the score of "All of these", which small models favour whatever the question.
-
-    If all the others are true, a model finds them about equally likely. So it loses their spread too.
-    """
-    scores = np.array(prediction["scores"])
-    is_all = np.array(list(map(means_all, options)))
-    plain = scores[[not speaks_of_all(option) for option in options]]
-    if len(plain) and not prediction.get("unanswered") and not prediction.get("is_bare"):
-        prediction["scores"] = (scores - is_all * (LEAST_DOUBT + np.ptp(plain))).tolist()
-    return prediction

@@ -11,14 +11,14 @@ from anchorqa.answering.finished import Member
 from anchorqa.answering.stored import Stored
 from anchorqa.answering.voting import vote
 from anchorqa.contexts.schema import citation
-from anchorqa.evaluation.coverage import CitationRow
+from anchorqa.evaluation.coverage import CitationRow, Quote, place_of
 from anchorqa.evaluation.result import MemberSummary, Summary
 from anchorqa.evaluation.schema import AnswerRow, probabilities_of
 from anchorqa.evaluation.scoring import chosen, credits, read_predictions
 from anchorqa.evaluation.verdict import has_confidence
-from anchorqa.questions.schema import Question
+from anchorqa.questions.schema import Question, is_short
 from anchorqa.reader.tokens.sequences import ReadPassage
-from anchorqa.report.closed_book import effects_of_evidence
+from anchorqa.report.closed_book import accuracy_of, baseline_answers, effect_of_evidence
 from anchorqa.report.shown import Shown
 
 # Of what the budget cut, the page holds the start. `anchorqa explain` lists every passage.
@@ -79,7 +79,7 @@ def browser_data(
     stored: Stored, summary: Summary, citations: list[CitationRow], closed_book: Path | None = None
 ) -> Shown:
     texts = Texts()
-    evidence_effects = effects_of_evidence(stored.answers, closed_book) if closed_book else None
+    baseline = baseline_answers(stored.answers, closed_book) if closed_book else None
     effects = linking_effects(stored)
     # The order of document, question and option does not change what is cut.
     shown: dict[str, Member] = {}
@@ -90,7 +90,8 @@ def browser_data(
     questions = [
         _question(stored, row, answer, texts)
         | {"votes": votes[index], "linking": 0 if effects is None else int(np.sign(effects[index]))}
-        | {"evidence": evidence_effects[index] if evidence_effects else 0}
+        | {"evidence": effect_of_evidence(answer, baseline[index]) if baseline else 0}
+        | {"closedBook": baseline[index]["prediction"] if baseline else None}
         | _cited(citations[index])
         for index, (row, answer) in enumerate(zip(stored.questions, stored.answers, strict=True))
     ]
@@ -99,7 +100,8 @@ def browser_data(
         "weights": [round(member.voting_weight, 2) for member in summary.members],
         "combination": _combination(summary),
         "comparesLinking": effects is not None,
-        "closedBook": closed_book.stem if closed_book and evidence_effects else None,
+        "closedBook": closed_book.stem if closed_book and baseline else None,
+        "closedBookAccuracy": accuracy_of(baseline) if baseline else None,
         "questions": questions,
         "views": views,
         "texts": list(texts),
@@ -107,9 +109,18 @@ def browser_data(
 
 
 def _cited(row: CitationRow) -> Shown:
-    place = ", ".join(filter(None, [row["document"], row["section"]]))
-    cited = row["evidence"] and [place, row["evidence"]]
-    return {"covered": row["covered"], "cited": cited, "chain": row.get("chain") or []}
+    def shown(quotes: list[Quote] | None) -> list[list[str]]:
+        return [[place_of(quote), quote["text"]] for quote in quotes or ()]
+
+    quotes = row.get("quotes")
+    if quotes is None and row["evidence"]:  # an earlier release cited one sentence
+        quotes = [{"text": row["evidence"], "document": row["document"] or "", "section": row["section"]}]
+    return {
+        "covered": row["covered"],
+        "cited": shown(quotes),
+        "againstKey": shown(row.get("against_key")),
+        "chain": row.get("chain") or [],
+    }
 
 
 def _combination(summary: Summary) -> str:
@@ -135,7 +146,7 @@ def _votes(stored: Stored, member: MemberSummary) -> Iterator[Shown]:
             "unanswered": prediction.get("unanswered"),
             "reply": prediction.get("reply"),
         }
-        choice = "" if parts["unanswered"] else ";".join(chosen(scores, row["labels"]))
+        choice = "" if parts["unanswered"] else prediction.get("text") or ";".join(chosen(scores, row))
         yield {"choice": choice} | {name: part for name, part in parts.items() if part}
 
 
@@ -148,7 +159,8 @@ def _question(stored: Stored, row: Question, answer: AnswerRow, texts: Texts) ->
         "question": row["question"],
         "options": row["options"],
         "labels": row["labels"],
-        "answer": row["answer"],
+        "answer": " / ".join(row.get("answers") or ()) or row["answer"],
+        "isShort": is_short(row["options"]),
         "prediction": answer["prediction"],
         "credit": answer["credit"],
         "probabilities": None if probabilities is None else probabilities.round(3).tolist(),

@@ -10,6 +10,7 @@ from typing import IO, NamedTuple
 
 from anchorqa.documents.convert import Converter
 from anchorqa.documents.formats import FORMATS, PANDOC, RECORDS, is_document
+from anchorqa.documents.language import NOT_ENGLISH, SAMPLE, is_foreign
 from anchorqa.documents.paragraphs import Paragraph, UnreadableError, under_headings
 from anchorqa.retrieval import text_files
 from anchorqa.retrieval.passages import Excerpt, heading_line, paragraph_excerpts, passages
@@ -65,9 +66,12 @@ class CorpusReader:
             self._leave_out(file, OTHER_FORMAT, "is in no format of documents. Save notes as .txt or .pdf.")
             return
         count = 0
+        sample = ""
         try:
             for row in self._file_rows(file):
                 count += 1
+                if len(sample) < SAMPLE:
+                    sample += f" {row['text']}"
                 yield row
         except UnreadableError as error:
             # A corpus must hold no part of a file as if it were the whole.
@@ -77,6 +81,9 @@ class CorpusReader:
             return
         if not count:
             self._leave_out(file, WITHOUT_TEXT, "has no text. If it is a scan, give it a text layer by OCR.")
+        if is_foreign(sample):
+            log.warning("%s does not seem to be in English, so it may be searched and read badly.", file.name)
+            self.counts[NOT_ENGLISH] += 1
         for fault, times in file.faults.items():
             log.warning("%s: %s: %s.", file.name, fault, f"{times:,}")
         self.counts.update({self.unit: count, **file.faults})

@@ -55,7 +55,7 @@ class Kind(Section):
     def step_settings(self, place: Place) -> Values:
         """The settings that the worker is made with. A change to one reruns its job."""
         of_the_plan = {"kind", "evidence", "unsure", "shards", "corpus", "links", "depth", "reads", "share"}
-        return self.model_dump(mode="json", exclude=of_the_plan | {"model", "revision"})
+        return self.model_dump(mode="json", exclude=of_the_plan | {"model", "revision", "verify_options"})
 
     def step_files(self, place: Place) -> Files:
         """The files that the worker is made with. They are inputs of its job."""

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from anchorqa.contexts.hops.hop import Hop, Lead, Search
-from anchorqa.contexts.hops.kinds import Following
+from anchorqa.contexts.hops.kinds import FollowerSettings
 from anchorqa.contexts.hops.searching import LeadSearch
 from anchorqa.contexts.hops.selection import chosen_passages
 from anchorqa.contexts.hops.sentences import Sentences
@@ -27,12 +27,12 @@ PROPOSALS = 16  # that are read, for each question and step
 
 class Follower:
     def __init__(
-        self, settings: Following, sentences: Path, index: Path, model: Path, java: Path, threads: int
+        self, settings: FollowerSettings, sentences: Path, index: Path, model: Path, java: Path, threads: int
     ):
         self.settings = settings
         self.sentences = Sentences(sentences)
         self.outline = self.sentences.outline
-        self.search = LeadSearch(index, java, self.outline, threads)
+        self.search = LeadSearch(settings.bm25, index, java, self.outline, threads)
         self.fit = QuestionFit(self.sentences, model, threads)
 
     def starts(self, questions: Sequence[str]) -> list[list[Hop]]:
@@ -58,6 +58,7 @@ class Follower:
 
     def explore(self, searches: Sequence[Search]) -> None:
         self.sentences.rows.clear()
+        self.fit.vectors.clear()
         named = self.starts([search.text for search in searches])
         beams = self._advance(searches, list(map(self._with_hits, searches, named)))
         for _ in range(self.settings.hops):

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field, SerializeAsAny, model_validator
 
 from anchorqa import paths
+from anchorqa.retrieval.settings import Bm25
 from anchorqa.runtime.errors import suggest
 from anchorqa.runtime.kind import Files, Kind, Place, Values, told_by_kind
 from anchorqa.runtime.settings import Name, Refers, Section
@@ -21,6 +22,10 @@ class Following(Section):
     """Likewise for each later passage. docs/links.md lists the signals."""
 
 
+class FollowerSettings(Following):
+    bm25: Bm25 = Bm25()  # of the corpus
+
+
 class FollowerKind(Kind, Following):
     """Its worker is a `chains.Follower`, which is also given the pool's sentence encoder."""
 
@@ -33,7 +38,9 @@ class FollowerKind(Kind, Following):
 
     def step_settings(self, place: Place) -> Values:
         weights: Values = {key: {**fitted, **getattr(self, key)} for key, fitted in self.fitted.items()}
-        return super().step_settings(place) | weights
+        return (
+            super().step_settings(place) | weights | {"bm25": place.corpus_settings.only(Bm25).model_dump()}
+        )
 
     def step_files(self, place: Place) -> Files:
         return {"sentences": paths.sentences(place.corpus), "index": paths.index(place.corpus)}

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from anchorqa import paths
 from anchorqa.contexts.hops.chains import Follower
 from anchorqa.contexts.hops.hop import Hop, Lead
-from anchorqa.contexts.hops.kinds import FollowerKind, Following
+from anchorqa.contexts.hops.kinds import FollowerKind, FollowerSettings
 from anchorqa.contexts.relevance import stems
 from anchorqa.linking.candidates import Candidate, Mention
 from anchorqa.linking.linker import Link, Linker, Tables
@@ -36,7 +36,7 @@ class LinkFollower(Follower):
 
     def __init__(
         self,
-        settings: Following,
+        settings: FollowerSettings,
         sentences: Path,
         index: Path,
         model: Path,

@@ -5,18 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from anchorqa.contexts.hops.hop import Hop, Lead
-from anchorqa.retrieval.lexical import MAX_CLAUSES
-from anchorqa.retrieval.lucene import Lucene, Searcher
+from anchorqa.retrieval.lexical import MAX_CLAUSES, Bm25Search
 from anchorqa.retrieval.outline import Outline
-from anchorqa.retrieval.settings import Bm25
+from anchorqa.retrieval.settings import Bm25, Bm25Query
 
 DEPTH = 30  # sentences for each query
 
 
 class LeadSearch:
-    def __init__(self, index: Path, java: Path, outline: Outline, threads: int):
-        self.lucene = Lucene(java)
-        self.searcher = Searcher(self.lucene, index, Bm25().k1, Bm25().b)
+    def __init__(self, bm25: Bm25, index: Path, java: Path, outline: Outline, threads: int):
+        search = Bm25Search(Bm25Query(k1=bm25.k1, b=bm25.b, depth=DEPTH), index, java, threads)
+        self.lucene, self.searcher = search.lucene, search.searcher
         self.outline = outline
         self.threads = threads
 
@@ -31,7 +30,7 @@ class LeadSearch:
         for lead, name in zip(leads, names, strict=True):
             asked = set(self.lucene.terms(lead.question)) - set(self.lucene.terms(lead.quote))
             terms = self.lucene.terms(name)
-            query = self.searcher.query([*terms, *sorted(asked)])
+            query = self.searcher.query([*terms, *sorted(asked)][: MAX_CLAUSES - len(terms)])
             for term in terms:
                 query = self.searcher.within(query, self.searcher.query([term]))
             queries.append(query)

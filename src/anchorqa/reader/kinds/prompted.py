@@ -14,6 +14,7 @@ class Prompted(Trainable):
     lora: Lora | None = None
     """Trains a LoRA adapter. Null trains all weights."""
 
+    can_write = True
     network = "anchorqa.reader.local.prompted:PromptedNetwork"
     defaults: ClassVar[Values] = {"first_stage": None, "epochs": 0, "max_length": 512, "prompt": {}}
 
@@ -31,8 +32,8 @@ class Prompted(Trainable):
         return {**super().step_files(place), **shots_file(self.prompt, self.evidence, place)}
 
     def training_settings(self) -> Values:
-        """Shots and PMI apply only in answering, so readers that differ in them alone share a checkpoint."""
-        changes: Values = {"shots": None}
+        """Some settings apply only in answering, so readers that differ in them alone share a checkpoint."""
+        changes: Values = {"shots": None, "comparison_tokens": None, "short_answer": None}
         if self.prompt.normalise == "pmi":
             changes |= {"normalise": "none", "question_free": Prompt().question_free}
         in_training = self.model_copy(update={"prompt": self.prompt.model_copy(update=changes)})

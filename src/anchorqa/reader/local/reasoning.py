@@ -1,13 +1,16 @@
-"""Lets a chat model write out its reasoning, always taking its likeliest token."""
+"""Lets a model write its reasoning or a short answer, always taking its likeliest token."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import torch
 from torch import Tensor
 from transformers import GenerationConfig, StoppingCriteria
 
+from anchorqa.models.device import uses_bf16
 from anchorqa.reader.local.runner import Runner
 from anchorqa.reader.local.saving import SavedWork
 from anchorqa.reader.tokens.conversation import Conversation
@@ -19,6 +22,7 @@ from anchorqa.runtime.progress import Progress
 SAVE_SECONDS = 60
 # The most tokens of prompts and replies in one batch. Their keys and values are all kept.
 BATCH_TOKENS = {"cpu": 8192, "cuda": 131072}
+PASS_TOKENS = 1024
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,13 @@ class Writer:
     """`saved` holds the tokens of each reply so far, so that a stopped job goes on in the middle of one."""
 
     def __init__(
-        self, runner: Runner, prompts: Sequence[list[int]], limit: int, saved: SavedWork, label: str | None
+        self,
+        runner: Runner,
+        prompts: Sequence[list[int]],
+        limit: int,
+        saved: SavedWork,
+        label: str | None,
+        is_one_line: bool = False,
     ):
         self.runner = runner
         self.model = runner.network.model
@@ -52,6 +62,7 @@ class Writer:
         self.prompts = prompts
         self.limit = limit
         self.saved = saved
+        self.is_one_line = is_one_line
         self.progress = Progress(label, "tokens")
         ends = self.model.generation_config.eos_token_id
         self.ends = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
@@ -73,6 +84,8 @@ class Writer:
         device = self.runner.network.device
         fitting = BATCH_TOKENS[device.type] // (len(self.prompts[waiting[-1]]) + self.limit)
         batch = waiting[-max(min(fitting, self.runner.micro_batch), 1) :]
+        if self.model.config.is_encoder_decoder:  # its reply is no part of its input, so it starts again
+            self.saved.values.update({index: [] for index in batch})
         starts = [self.prompts[index] + self._written(index) for index in batch]
         width = max(map(len, starts))
         ids = torch.tensor([[-1] * (width - len(start)) + start for start in starts], device=device)
@@ -80,7 +93,13 @@ class Writer:
             self, {index: list(self._written(index)) for index in batch}, f"{len(waiting)} replies to write"
         )
         self.runner.network.eval()
-        with torch.autocast(device.type, torch.bfloat16, enabled=self.runner.bf16):
+        # Keys and values are then not copied at each token, and a batch's prompts are read in small passes.
+        lean = {"cache_implementation": "static", "prefill_chunk_size": max(PASS_TOKENS // len(batch), 1)}
+        is_lean = device.type == "cpu" and self.runner.network.shares_text(width + self.limit)
+        with (
+            torch.autocast(device.type, torch.bfloat16, enabled=self.runner.bf16),
+            _quick_head(self.model, device),
+        ):
             self.model.generate(
                 input_ids=ids.clamp(min=0),
                 attention_mask=(ids >= 0).long(),
@@ -88,7 +107,9 @@ class Writer:
                 do_sample=False,
                 use_cache=True,
                 stopping_criteria=[watch],
+                **(lean if is_lean else {}),
             )
+        vars(self.model).pop("_cache", None)  # which transformers would keep for the next call
         self.saved.add(watch.written)
         return len(batch)
 
@@ -96,13 +117,33 @@ class Writer:
         return self.saved.values.get(index, [])
 
     def is_finished(self, ids: list[int]) -> bool:
-        return len(ids) >= self.limit or (bool(ids) and ids[-1] in self.ends)
+        has_a_line = self.is_one_line and "\n" in self.tokenizer.decode(ids).lstrip()
+        return has_a_line or len(ids) >= self.limit or (bool(ids) and ids[-1] in self.ends)
 
     def _reply(self, ids: list[int]) -> Reply:
         is_whole = ids[-1] in self.ends
         # Special tokens stay, since some models mark their thoughts with them.
-        text = self.tokenizer.decode(ids[:-1] if is_whole else ids, clean_up_tokenization_spaces=False)
+        options = {"skip_special_tokens": self.is_one_line, "clean_up_tokenization_spaces": False}
+        text = self.tokenizer.decode(ids[:-1] if is_whole else ids, **options)
         return Reply(text, is_whole)
+
+
+@contextmanager
+def _quick_head(model: Any, device: torch.device) -> Iterator[None]:
+    """Widening the output layer to fp32 for each token would take a third of the time. Here bf16 will do."""
+    head = model.get_output_embeddings()
+    stored, exact = getattr(head.weight, "stored", None), head.forward
+    if (
+        stored is not None
+        and stored.dtype == torch.bfloat16
+        and head.bias is None
+        and uses_bf16("auto", device)
+    ):
+        head.forward = lambda hidden: torch.nn.functional.linear(hidden.bfloat16(), stored).float()
+    try:
+        yield
+    finally:
+        head.forward = exact
 
 
 @dataclass

@@ -18,7 +18,7 @@ from anchorqa.reader.predictions import (
     NO_VERDICT,
     as_scores,
 )
-from anchorqa.reader.verdict import has_thoughts, verdict_place
+from anchorqa.reader.verdict import has_thoughts, letters_named, verdict_place
 
 Choice = dict[str, Any]
 Listed = list[tuple[str, float]]
@@ -51,15 +51,29 @@ def is_filtered(choice: Choice) -> bool:
     )
 
 
+def why_no_answer(choice: Choice) -> str | None:
+    """Plain text always goes on until it is cut."""
+    if is_filtered(choice):
+        return FILTERED
+    return CUT_SHORT if choice.get("finish_reason") in _CUT and "message" in choice else None
+
+
+def read_letters(choice: Choice, letters: Sequence[str], counts: Counter[str]) -> Reading:
+    """Of a question with several right options."""
+    reason = why_no_answer(choice)
+    if reason or not (named := letters_named(whole_text(choice), letters)):
+        return Reading([0.0] * len(letters), reason or NO_VERDICT)
+    counts[BY_GENERATED_LETTER] += 1
+    return Reading(as_scores(letter in named for letter in letters), is_bare=True)
+
+
 def read_letter(choice: Choice, letters: Sequence[str], counts: Counter[str]) -> Reading:
     """Each letter's log-probability at the reply's verdict, or else the verdict alone."""
     ties = [0.0] * len(letters)
-    if is_filtered(choice):
-        return Reading(ties, FILTERED)
+    if reason := why_no_answer(choice):
+        return Reading(ties, reason)
     thoughts, text = _thoughts_and_text(choice)
     is_cut = choice.get("finish_reason") in _CUT
-    if is_cut and "message" in choice:
-        return Reading(ties, CUT_SHORT)
     # Plain text goes on until it is cut, and its answer ends with its first line.
     finished = "".join(re.findall(r"\A\s*.+\n", text)) if is_cut else text
     place = verdict_place(finished, letters)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from anchorqa.contexts.schema import POOLED, Context, Passage, quotation
+from anchorqa.questions.schema import is_short
 from anchorqa.reader.tokens.budget import fit
 from anchorqa.reader.tokens.conversation import Conversation, Turn
 from anchorqa.reader.tokens.listing import listings
@@ -22,7 +23,7 @@ from anchorqa.reader.tokens.sequences import (
     document,
     texts_of,
 )
-from anchorqa.reader.tokens.settings import Format, Prompt
+from anchorqa.reader.tokens.settings import SHORT_ANSWER_TEMPLATES, Format, Prompt
 from anchorqa.reader.tokens.shots import ShotPool
 from anchorqa.reader.tokens.tokenising import ConversationTokenizer
 from anchorqa.runtime.errors import UserError
@@ -54,6 +55,8 @@ def render(prompt: Prompt, context: str, question: str, options: Sequence[str]) 
     lines = (prompt.option.format(letter=ascii_uppercase[i], text=text) for i, text in enumerate(options))
     is_unfinished = bool(question) and not question.endswith(_SENTENCE_ENDS)
     template = prompt.unfinished if is_unfinished and prompt.unfinished is not None else prompt.template
+    if is_short(options):
+        template = prompt.short_answer or SHORT_ANSWER_TEMPLATES[prompt.chat]
     return template.format(context=context, question=question, options="\n".join(lines)).strip()
 
 
@@ -140,10 +143,18 @@ class PromptEncoder(Encoder):
         """For each question, the text of each view."""
         return map(self._conversations, self._tokenized(rows))
 
+    def texts_read(self, row: Context) -> tuple[str, str]:
+        """The evidence and the question, as far as they fit into its prompt."""
+        (row,) = self._tokenized([row])
+        context, question = self._texts(row["question"], self._budget(row, 0))
+        return self.guard.as_text(context), self.guard.as_text(question)
+
     def _views(self, row: Context, answer: int | None) -> list[Example]:
         return [self.conversation_tokenizer.example(view, answer) for view in self._conversations(row)]
 
     def _conversations(self, row: Context) -> list[Conversation]:
+        if is_short(row["options"]):  # the shots show how to choose
+            return list(self._rotations(row, []))
         rows = self._by_passage(row) if self.prompt.pieces else [row]
         shots = [self._turn(shot) for shot in self.shots.for_question(row)] if self.shots else []
         views = [view for variant in rows for view in self._rotations(variant, shots)]

@@ -11,6 +11,7 @@ import numpy as np
 
 from anchorqa.contexts.schema import POOLED, Context, Passage
 from anchorqa.models.special_tokens import SpecialTokenGuard
+from anchorqa.questions.schema import key_index
 from anchorqa.reader.predictions import ALIKE_OPTIONS
 from anchorqa.reader.tokens.budget import fill, fit
 from anchorqa.reader.tokens.layout import Layout
@@ -141,7 +142,7 @@ class Encoder:
         for row in self._tokenized(rows):
             if self._confuses(row["options"]):
                 self.counts[ALIKE_OPTIONS] += 1
-            yield self._views(row, row["labels"].index(row["answer"]) if row["answer"] else None)
+            yield self._views(row, key_index(row))
 
     def readings(self, rows: Iterable[Context]) -> Iterator[list[list[ReadPassage]]]:
         """For each question and option, the passages of its document, with `kept` characters of each read."""

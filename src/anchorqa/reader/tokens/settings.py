@@ -33,6 +33,11 @@ REASONING_TEMPLATE = (
     "{context}\n\nQuestion: {question}\n{options}\n"
     'Think it through, then end with "Answer:" and the right option\'s letter.'
 )
+# For a question without options, by whether the prompt is a chat.
+SHORT_ANSWER_TEMPLATES = {
+    False: TEMPLATES["likelihood"],
+    True: "{context}\n\n{question}\nGive only the answer, in as few words as you can.",
+}
 
 
 def _usual_template(given: dict[str, Any]) -> str:
@@ -89,6 +94,8 @@ class Prompt(Section):
     """Few-shot examples before the question, outside `max_length`: a number, or a map."""
     template: str = Field(default_factory=_usual_template)
     """With `letter`, the default has a line of `{options}`. With `chat`, it ends by saying how to answer."""
+    short_answer: str | None = neutral(None)
+    """The template for a question without options. Null asks for as few words as will do."""
     option: str = "{letter}. {text}"
     """A line of `{options}`."""
     normalise: Literal["none", "tokens", "characters", "pmi"] = "none"
@@ -104,8 +111,8 @@ class Prompt(Section):
     """The template for a question that the option completes: one that ends in none of `?.:!`."""
     best_last: bool = neutral(False)
     """Reverses the evidence, so that the best passage stands next to the question."""
-    doubt_all: bool = neutral(False)
-    """Lowers the score of "All of these" by 1, and by the gap between the best and worst other option."""
+    comparison_tokens: PositiveInt | None = neutral(None)
+    """For a question that compares things, a local chat model first writes the facts, in up to this many."""
     pieces: Annotated[int, Field(ge=1, le=100)] | None = neutral(None)
     """Reads this many passages in a prompt each, and averages the probabilities (Shi et al. 2023)."""
 
@@ -119,6 +126,8 @@ class Prompt(Section):
         _check_fields("template", self.template, in_template, {"context", "options"})
         if self.unfinished is not None:
             _check_fields("unfinished", self.unfinished, in_template, {"context", "options"})
+        if self.short_answer is not None:
+            _check_fields("short_answer", self.short_answer, {"question"}, {"context"})
         _check_fields("option", self.option, in_option, {"letter"})
         return self
 

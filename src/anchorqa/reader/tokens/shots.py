@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from anchorqa.contexts.schema import CONTEXTS, Context
-from anchorqa.questions.schema import Question
+from anchorqa.questions.schema import Question, with_one_key
 from anchorqa.reader.tokens.settings import Format, Shots
 from anchorqa.runtime.errors import UserError
-from anchorqa.runtime.tables import open_table, read_rows
+from anchorqa.runtime.tables import read_rows
 
 SPARE = 50  # examples that can stand in for those that are the question itself
 
@@ -19,7 +19,7 @@ class ShotPool:
     def __init__(self, settings: Shots, table: Path):
         self.count = settings.count
         self.table = table
-        answered = np.flatnonzero(open_table(table, CONTEXTS).read(["answer"])["answer"].is_valid())
+        answered = with_one_key(table)
         drawn = np.random.default_rng(settings.seed).permutation(answered)[: self.count + SPARE].tolist()
         by_number = dict(zip(sorted(drawn), read_rows(table, CONTEXTS, only=drawn), strict=True))
         self._rows = [by_number[number] for number in drawn]

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from anchorqa.contexts.schema import CONTEXTS, Context
+from anchorqa.questions.schema import with_one_key
 from anchorqa.reader.settings import Mix
-from anchorqa.runtime.tables import open_table, read_rows
+from anchorqa.runtime.tables import read_rows
 
 
 def choose(count: int, drop: float, limit: int | None, seed: int) -> np.ndarray:
@@ -17,8 +18,8 @@ def choose(count: int, drop: float, limit: int | None, seed: int) -> np.ndarray:
 
 
 def answered_rows(path: Path, drop: float, limit: int | None, seed: int) -> Iterator[Context]:
-    """A seeded choice of the questions that have an answer, from any table with the question columns."""
-    answered = np.flatnonzero(open_table(path, CONTEXTS).read(["answer"])["answer"].is_valid())
+    """A seeded choice of the questions with one right option, from any table with the question columns."""
+    answered = with_one_key(path)
     return read_rows(path, CONTEXTS, only=answered[choose(len(answered), drop, limit, seed)])
 
 

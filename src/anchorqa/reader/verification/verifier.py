@@ -1,0 +1,182 @@
+"""Labels claims as supported, contradicted or not stated by what was read. docs/citations.md has the method.
+
+A cross-encoder ranks the sentences, and an NLI model finds the fewest that entail the claim. Where those two
+leave a doubt, the reader is asked too.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from anchorqa.contexts.schema import Passage
+from anchorqa.reader.verification.claims import Claim, Finding, Label
+from anchorqa.reader.verification.sentences import as_text, chain_to, statements
+from anchorqa.reader.verification.settings import VerifierStep
+from anchorqa.runtime.steps import Locate
+
+if TYPE_CHECKING:
+    from anchorqa.models.encoders import NliScorer, PairScorer
+
+MAX_SENTENCES = 3
+# All of these are in log odds.
+RELEVANCE_WEIGHT = 0.25
+SENTENCE_COST = 1.0  # what a further sentence must add to the support
+SURE = 3.0  # entailment beyond this makes a longer citation no better
+DOUBT = 4.0  # within this of the threshold, the reader is asked
+LEAST_CONTRADICTION = 2.0
+LEAST_RELEVANCE = 3.0  # of a text that contradicts
+LEAST_ANSWERED = -2.0  # an NLI model also finds a contradiction in a text about another thing
+
+
+class AnswersYesOrNo(Protocol):
+    def log_odds_of_yes(self, questions: Sequence[str]) -> list[float]: ...
+
+
+class Candidate(NamedTuple):
+    sentences: list[Passage]
+    relevance: float
+    entailment: float
+    contradiction: float
+
+    @property
+    def merit(self) -> float:
+        support = min(self.entailment, SURE) + 2 * RELEVANCE_WEIGHT * self.relevance
+        return support - SENTENCE_COST * len(self.sentences)
+
+    def support(self, stated: float | None = None) -> float:
+        """`stated` is the reader's opinion, which counts as much as the NLI model's."""
+        opinion = self.entailment if stated is None else (self.entailment + stated) / 2
+        return opinion + RELEVANCE_WEIGHT * self.relevance
+
+
+class Verifier:
+    """Its models are loaded with the first claim that has any text."""
+
+    def __init__(
+        self, step: VerifierStep, reader: AnswersYesOrNo | None, threads: int, locate: Locate = Path
+    ):
+        self.step = step
+        self.reader = reader if step.ask_reader else None
+        self.threads = threads
+        self.locate = locate
+
+    def load_models(self) -> None:
+        _ = self._ranker, self._nli
+
+    def verify(self, claims: Sequence[Claim]) -> list[Finding]:
+        by_claim = self._candidates(claims)
+        with_text = [
+            (claim, candidates) for claim, candidates in zip(claims, by_claim, strict=True) if candidates
+        ]
+        findings = self._supported([(claim, max(its, key=lambda it: it.merit)) for claim, its in with_text])
+        denials = {
+            number: (
+                claim,
+                max(relevant, key=lambda it: it.contradiction - SENTENCE_COST * len(it.sentences)),
+            )
+            for number, (claim, candidates) in enumerate(with_text)
+            if findings[number].label != Label.SUPPORTED
+            and (relevant := list(filter(_may_contradict, candidates)))
+        }
+        for number, is_denied in zip(denials, self._are_about_it(list(denials.values())), strict=True):
+            if is_denied:
+                findings[number] = Finding(
+                    Label.CONTRADICTED, denials[number][1].sentences, findings[number].support
+                )
+        found = iter(findings)
+        return [next(found) if candidates else Finding(Label.NOT_STATED) for candidates in by_claim]
+
+    def _candidates(self, claims: Sequence[Claim]) -> list[list[Candidate]]:
+        by_claim = [statements(claim.passages, claim.row) for claim in claims]
+        if not any(by_claim):
+            return [[] for _ in claims]
+        singles = [[[sentence] for sentence in sentences] for sentences in by_claim]
+        groups = []
+        for sentences, relevance in zip(by_claim, self._relevance(claims, singles), strict=True):
+            order = sorted(range(len(sentences)), key=lambda index: -relevance[index])
+            groups.append(_groups([sentences[index] for index in order]))
+        pairs = [
+            (as_text(group), claim.hypothesis)
+            for claim, its in zip(claims, groups, strict=True)
+            for group in its
+        ]
+        odds = iter(self._nli.log_odds(*zip(*pairs, strict=True)).tolist())
+        return [
+            # "False" claims the opposite of the question's words.
+            [
+                Candidate(*pair, *next(odds)[:: -1 if claim.truth is False else 1])
+                for pair in zip(its, relevance, strict=True)
+            ]
+            for claim, its, relevance in zip(claims, groups, self._relevance(claims, groups), strict=True)
+        ]
+
+    def _relevance(self, claims: Sequence[Claim], groups: list[list[list[Passage]]]) -> list[list[float]]:
+        pairs = [
+            (claim.hypothesis, as_text(group))
+            for claim, its in zip(claims, groups, strict=True)
+            for group in its
+        ]
+        scores = iter(self._ranker.score(*zip(*pairs, strict=True)).tolist())
+        return [list(islice(scores, len(its))) for its in groups]
+
+    def _supported(self, best: list[tuple[Claim, Candidate]]) -> list[Finding]:
+        threshold = self.step.threshold
+        asked = {
+            number: claim.asking_if_stated(as_text(candidate.sentences))
+            for number, (claim, candidate) in enumerate(best)
+            if abs(candidate.support() - threshold) < DOUBT
+        }
+        stated = self._ask(asked)
+        supports = [candidate.support(stated.get(number)) for number, (_, candidate) in enumerate(best)]
+        return [
+            Finding(Label.SUPPORTED, candidate.sentences, support)
+            if support >= threshold
+            else Finding(Label.NOT_STATED, (), support)
+            for (_, candidate), support in zip(best, supports, strict=True)
+        ]
+
+    def _are_about_it(self, denials: list[tuple[Claim, Candidate]]) -> list[bool]:
+        asked = {
+            number: claim.asking_if_answered(as_text(candidate.sentences))
+            for number, (claim, candidate) in enumerate(denials)
+            if claim.truth is None
+        }
+        answered = self._ask(asked)
+        return [answered.get(number, 0) >= LEAST_ANSWERED for number in range(len(denials))]
+
+    def _ask(self, questions: dict[int, str]) -> dict[int, float]:
+        if not (self.reader and questions):
+            return {}
+        return dict(zip(questions, self.reader.log_odds_of_yes(list(questions.values())), strict=True))
+
+    @cached_property
+    def _ranker(self) -> "PairScorer":
+        from anchorqa.models.encoders import PairScorer  # a run without evidence need not wait for it
+
+        return PairScorer(
+            self.locate(self.step.ranker), max_length=384, precision="auto", threads=self.threads
+        )
+
+    @cached_property
+    def _nli(self) -> "NliScorer":
+        from anchorqa.models.encoders import NliScorer
+
+        return NliScorer(self.locate(self.step.nli), max_length=512, precision="auto", threads=self.threads)
+
+
+def _groups(ranked: list[Passage]) -> list[list[Passage]]:
+    """What may be cited: one of the best sentences, alone or with its chain, or the best two or three."""
+    best = ranked[:MAX_SENTENCES]
+    chains = [chain for sentence in best if 1 < len(chain := chain_to(sentence, ranked)) <= MAX_SENTENCES]
+    groups = [
+        *([sentence] for sentence in best[:2]),
+        *chains,
+        *(best[:count] for count in range(2, len(best) + 1)),
+    ]
+    return list({frozenset(it["text"] for it in group): group for group in reversed(groups)}.values())
+
+
+def _may_contradict(candidate: Candidate) -> bool:
+    return candidate.contradiction >= LEAST_CONTRADICTION and candidate.relevance >= LEAST_RELEVANCE
