@@ -17,4 +17,9 @@ rule questions:
         settings=lambda w: question_settings(cfg, w.dataset, w.split),
         code=code("questions.read"),
     shell:
-        reusable("questions.read", source="input.source", output="output.questions", own_output="output.own_columns")
+        reusable(
+            "questions.read",
+            source="input.source",
+            output="output.questions",
+            own_output="output.own_columns",
+        )

@@ -39,7 +39,9 @@ rule answers:
     input:
         ensemble=[paths.ensemble(), paths.ensemble(suffix=".parquet")],
         read=lambda w: plan.ensembles.report_inputs(w.name, w.dev),
-        own_columns=lambda w: paths.own_columns(plan.ensembles.dataset(w.name), plan.ensembles.split(w.name, w.dev)),
+        own_columns=lambda w: paths.own_columns(
+            plan.ensembles.dataset(w.name), plan.ensembles.split(w.name, w.dev)
+        ),
         verifier=lambda w: plan.ensembles.verifier_models(w.name, w.dev),
         reader=lambda w: [it.model for it in plan.ensembles.verifying_readers(w.name) if it.model][:1],
     output:
@@ -57,4 +59,10 @@ rule answers:
         code=lambda w: plan.ensembles.answers_code(w.name),
         hardware=Untracked(settings(cfg.hardware)),
     shell:
-        reusable("report.answers", results="results", output="output.csv", hardware="params.hardware", reads=["input"])
+        reusable(
+            "report.answers",
+            results="results",
+            output="output.csv",
+            hardware="params.hardware",
+            reads=["input"],
+        )

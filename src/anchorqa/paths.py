@@ -32,7 +32,7 @@ def questions(dataset: str = DATASET, split: str = SPLIT) -> str:
 
 
 def own_columns(dataset: str = DATASET, split: str = SPLIT) -> str:
-    return f"results/own_columns/{dataset}/{split}.parquet"
+    return f"results/questions/{dataset}/{split}.own_columns.parquet"
 
 
 def practice(seed: int | str = "{seed}", dataset: str = DATASET) -> str:
