@@ -200,7 +200,10 @@ readers:
     {extends: strong_closed, evidence: default_articles, max_length: 256, unsure: {reader: strong_closed, below: 0.8}}
   # It always reads the evidence. This suits documents of your own, which may contradict the model.
   default_reading:
-    {extends: strong_closed, evidence: default_chains, verify_options: true, prompt: {comparison_tokens: 80}}
+    extends: strong_closed
+    evidence: default_chains
+    verify_options: true
+    prompt: {comparison_tokens: 80, rotations_for_several: 2}
   # The quick ensembles' small model, in two views.
   default_closed:
     kind: prompted

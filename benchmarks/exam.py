@@ -1,4 +1,4 @@
-"""Answers a real exam from its study book, and checks the citations, `covered` and the confidence.
+"""Answers a real exam from its study book, and checks citations, doubtful keys and confidence.
 
 python benchmarks/exam.py DATA/radio FOLDER    # other options go to `anchorqa answer`
 
@@ -7,6 +7,7 @@ lists the questions that it teaches, which is the gold for citations. Questions 
 """
 
 import argparse
+import random
 import re
 import subprocess
 from collections import defaultdict
@@ -16,6 +17,10 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from anchorqa.answering.finished import Finished
+from anchorqa.answering.stored import Stored
+from anchorqa.reader.tokens.listing import means_all
+from anchorqa.report.answers import citations
 from anchorqa.runtime.intervals import wilson
 
 BINS = 10
@@ -59,16 +64,38 @@ def report(answers: pd.DataFrame, teachers: dict[str, set[str]]) -> None:
     is_right = answers["right"] == "yes"
     in_book = answers["id"].map(teachers).map(bool)
     is_cited = answers["document"].notna()
-    cites_a_teacher = answers.apply(lambda row: row["document"] in teachers[row["id"]], axis=1)
+    documents = answers["document"].fillna("").str.split("\n")
+    cites_a_teacher = documents.combine(
+        answers["id"].map(teachers), lambda cited, own: bool(own & set(cited))
+    )
     covered = answers["covered"]
+    in_glossary = answers["document"].str.contains("glossary", case=False, na=False)
+    has_all = answers[list("ABCD")].map(means_all).any(axis=1)
+    key_is_all = answers["key"].map(means_all)
     print(f"Accuracy where the book teaches the question: {share(is_right[in_book])}")
     print(f"Accuracy where it does not: {share(is_right[~in_book])}")
     print(f"Citations that name a section which teaches it: {share(cites_a_teacher[in_book & is_cited])}")
     print(f"The same, counting those for questions that none teaches: {share(cites_a_teacher[is_cited])}")
     print(f"`covered` where the book teaches the question: {share(covered[in_book])}")
     print(f"`covered` where it does not: {share(covered[~in_book])}")
+    print(f"The same, but for citations of the glossary: {share((covered & ~in_glossary)[~in_book])}")
+    print(f"Covered answers that are right: {share(is_right[covered])}")
+    print(f"Wrong answers that are covered: {share(covered[~is_right])}")
+    print(f"Right keys that are flagged: {share(answers['doubtful_key'])}")
+    print(f"Accuracy where 'All of these' is the key: {share(is_right[key_is_all])}")
+    print(f"Accuracy where it is a wrong option: {share(is_right[has_all & ~key_is_all])}")
     print(f"Mean confidence: {answers['confidence'].mean():.3f}, beside an accuracy of {is_right.mean():.3f}")
     print(f"Expected calibration error: {calibration_error(answers['confidence'], is_right):.3f}")
+
+
+def flags_of_wrong_keys(run: Finished, taught: set[str], threads: int) -> pd.Series:
+    """Every other question that the book teaches gets a wrong key, by lot. That changes no answer."""
+    lots = random.Random(0)
+    cases = []
+    for case in [case for case in Stored(run).cases() if case.question["id"] in taught][::2]:
+        wrong = lots.choice([label for label in case.question["labels"] if label != case.question["answer"]])
+        cases.append(case._replace(question=case.question | {"answer": wrong}))
+    return pd.Series([bool(row["against_key"]) for row in citations(run, cases, threads)])
 
 
 def main() -> None:
@@ -77,14 +104,18 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--part", choices=["dev", "test"], default="test")
     parser.add_argument("--without", type=int, nargs=2, default=[4, 7], metavar="CHAPTER")
+    parser.add_argument("--cores", type=int, default=2)
     args, options = parser.parse_known_args()
     notes = "without-{}-{}".format(*args.without)
     teachers = write_notes(args.radio / "book", args.folder / notes, args.without)
     name = f"exam_{args.part}"
     write_questions(next(args.radio.glob("*.csv")), args.folder / f"{name}.csv", set(teachers), args.part)
-    command = ["anchorqa", "answer", f"{name}.csv", "--from", notes, *options]
+    command = ["anchorqa", "answer", f"{name}.csv", "--from", notes, f"--cores={args.cores}", *options]
     subprocess.run(command, cwd=args.folder, check=True)
     report(pd.read_csv(args.folder / "results" / "answers" / f"{name}.csv"), teachers)
+    run = Finished.load(args.folder / "results", name)
+    flags = flags_of_wrong_keys(run, {question for question, files in teachers.items() if files}, args.cores)
+    print(f"Wrong keys that are flagged: {share(flags)}")
 
 
 if __name__ == "__main__":

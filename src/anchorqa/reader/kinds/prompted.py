@@ -33,7 +33,12 @@ class Prompted(Trainable):
 
     def training_settings(self) -> Values:
         """Some settings apply only in answering, so readers that differ in them alone share a checkpoint."""
-        changes: Values = {"shots": None, "comparison_tokens": None, "short_answer": None}
+        changes: Values = {
+            "shots": None,
+            "comparison_tokens": None,
+            "short_answer": None,
+            "rotations_for_several": None,
+        }
         if self.prompt.normalise == "pmi":
             changes |= {"normalise": "none", "question_free": Prompt().question_free}
         in_training = self.model_copy(update={"prompt": self.prompt.model_copy(update=changes)})

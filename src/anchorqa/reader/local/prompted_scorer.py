@@ -96,12 +96,20 @@ class PromptedScorer(ModelScorer):
         return [next(replies).text.strip() if evidence else None for evidence, _ in texts]
 
     def _short_answers(self, rows: list[Context]) -> Iterator[Prediction]:
-        thoughts = self.encoder.prompt.reasoning_tokens
-        tokenizer = self.encoder.conversation_tokenizer
+        prompt = self.encoder.prompt
+        thoughts = prompt.reasoning_tokens
+        # A chat model would write a whole sentence, unless its reply begins inside quotation marks.
+        is_quoted = prompt.chat and not thoughts
+        tokenizer = (
+            self._tokenizer_for('The answer is "') if is_quoted else self.encoder.conversation_tokenizer
+        )
+        stops = "" if thoughts else '\n"' if is_quoted else "\n"
         asked = [views[0] for views in self.encoder.conversations(rows)]
-        replies = self._write(tokenizer, asked, thoughts or SHORT_ANSWER_TOKENS, is_one_line=not thoughts)
+        replies = self._write(tokenizer, asked, thoughts or SHORT_ANSWER_TOKENS, stops)
         for conversation, reply in zip(asked, replies, strict=True):
-            prediction = short_answer(conversation.id, reply.text)
+            prediction = short_answer(
+                conversation.id, reply.text.partition('"')[0] if is_quoted else reply.text
+            )
             if thoughts:
                 prediction["reply"] = reply.text
             if thoughts and not reply.is_whole:
@@ -149,7 +157,7 @@ class PromptedScorer(ModelScorer):
         tokenizer: ConversationTokenizer,
         asked: list[Conversation],
         limit: int,
-        is_one_line: bool = False,
+        stops: str = "",
     ) -> list[Reply]:
         if not asked:
             return []
@@ -157,7 +165,7 @@ class PromptedScorer(ModelScorer):
         prompts = list(map(tokenizer.prompt_ids, asked))
         saved = SavedWork((self.weights, limit), map(np.array, prompts))
         self._written.append(saved)
-        return Writer(self.runner, prompts, limit, saved, self.progress_label, is_one_line).replies()
+        return Writer(self.runner, prompts, limit, saved, self.progress_label, stops).replies()
 
     def _tokenizer_for(self, reply_start: str) -> ConversationTokenizer:
         own = self.encoder.prompt

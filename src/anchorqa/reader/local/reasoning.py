@@ -54,7 +54,7 @@ class Writer:
         limit: int,
         saved: SavedWork,
         label: str | None,
-        is_one_line: bool = False,
+        stops: str = "",
     ):
         self.runner = runner
         self.model = runner.network.model
@@ -62,7 +62,7 @@ class Writer:
         self.prompts = prompts
         self.limit = limit
         self.saved = saved
-        self.is_one_line = is_one_line
+        self.stops = stops  # characters at which a reply ends
         self.progress = Progress(label, "tokens")
         ends = self.model.generation_config.eos_token_id
         self.ends = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
@@ -117,13 +117,13 @@ class Writer:
         return self.saved.values.get(index, [])
 
     def is_finished(self, ids: list[int]) -> bool:
-        has_a_line = self.is_one_line and "\n" in self.tokenizer.decode(ids).lstrip()
-        return has_a_line or len(ids) >= self.limit or (bool(ids) and ids[-1] in self.ends)
+        has_stopped = bool(self.stops) and not set(self.stops).isdisjoint(self.tokenizer.decode(ids).lstrip())
+        return has_stopped or len(ids) >= self.limit or (bool(ids) and ids[-1] in self.ends)
 
     def _reply(self, ids: list[int]) -> Reply:
         is_whole = ids[-1] in self.ends
         # Special tokens stay, since some models mark their thoughts with them.
-        options = {"skip_special_tokens": self.is_one_line, "clean_up_tokenization_spaces": False}
+        options = {"skip_special_tokens": bool(self.stops), "clean_up_tokenization_spaces": False}
         text = self.tokenizer.decode(ids[:-1] if is_whole else ids, **options)
         return Reply(text, is_whole)
 

@@ -169,9 +169,15 @@ class PromptEncoder(Encoder):
         cut = self._count(
             kinds, [self._question_tokens(row), *self._needs(groups)], [asked, *evidence_tokens]
         )
-        for order in listings(self.prompt, row["options"]):
+        for order in self._listings(row):
             text, replies = self._written(row, budget, order)
             yield Conversation(row["id"], shots, text, replies, cut)
+
+    def _listings(self, row: Context) -> list[list[int]]:
+        prompt = self.prompt
+        if prompt.rotations_for_several and row.get("choose") is not None:
+            prompt = prompt.model_copy(update={"rotations": prompt.rotations_for_several})
+        return listings(prompt, row["options"])
 
     def _turn(self, shot: Context) -> Turn:
         if shot["id"] not in self._turns:
@@ -241,7 +247,7 @@ class PromptEncoder(Encoder):
         groups = by_kind(shared_document(row) if "{context}" in self.prompt.template else [])
         needs = self._needs(groups)
         shares = [group[0]["share"] for group in groups]
-        rotated = [[options[index] for index in order] for order in listings(self.prompt, options)]
+        rotated = [[options[index] for index in order] for order in self._listings(row)]
         while room > 0:
             asked, _, evidence_tokens = fit(room, self._question_tokens(row), 0, needs, shares)
             budget = self._in_whole_passages(row, Budget(asked, 0, groups, evidence_tokens))

@@ -104,6 +104,8 @@ class Prompt(Section):
     """The prompt with no question, for `pmi`."""
     rotations: Annotated[int, Field(ge=1, le=26)] = 26
     """Averages this many rotations of the list of options, or all that there are."""
+    rotations_for_several: Annotated[int, Field(ge=1, le=26)] | None = neutral(None)
+    """In its place, for a question with several right options."""
     sort: bool = True
     """Lists the options alphabetically. "All of these" stays last, and "both A and B" keeps the file's
     order."""

@@ -26,6 +26,7 @@ SENTENCE_COST = 1.0  # what a further sentence must add to the support
 SURE = 3.0  # entailment beyond this makes a longer citation no better
 DOUBT = 4.0  # within this of the threshold, the reader is asked
 LEAST_CONTRADICTION = 2.0
+MOST_SUPPORT = -3.0  # of a claim that is contradicted, in any of the sentences
 LEAST_RELEVANCE = 3.0  # of a text that contradicts
 LEAST_ANSWERED = -2.0  # an NLI model also finds a contradiction in a text about another thing
 
@@ -77,7 +78,7 @@ class Verifier:
                 max(relevant, key=lambda it: it.contradiction - SENTENCE_COST * len(it.sentences)),
             )
             for number, (claim, candidates) in enumerate(with_text)
-            if findings[number].label != Label.SUPPORTED
+            if (findings[number].support or 0) <= min(MOST_SUPPORT, self.step.threshold)
             and (relevant := list(filter(_may_contradict, candidates)))
         }
         for number, is_denied in zip(denials, self._are_about_it(list(denials.values())), strict=True):
