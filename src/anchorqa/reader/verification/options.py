@@ -13,7 +13,7 @@ from anchorqa.reader.tokens.listing import means_all, speaks_of_all
 from anchorqa.reader.verification.claims import Claim, Label
 from anchorqa.reader.verification.verifier import Verifier
 
-MARGIN = 4.0  # by which an option's score is put above or below the others
+MARGIN = 5.0  # by which an option's score is put above or below the others
 
 
 def plain_options(row: Question) -> list[int]:
@@ -45,7 +45,7 @@ def by_labels(
 
 
 def with_labels(row: Question, scores: np.ndarray, labels: Sequence[Label]) -> np.ndarray:
-    """`labels` are those of the plain options. Where none is stated, the reader's own scores stand."""
+    """`labels` are those of the plain options. What they leave open, the reader's own scores decide."""
     plain = np.array(plain_options(row), int)
     supported, contradicted = (
         plain[[it == label for it in labels]] for label in (Label.SUPPORTED, Label.CONTRADICTED)
@@ -57,10 +57,12 @@ def with_labels(row: Question, scores: np.ndarray, labels: Sequence[Label]) -> n
     changed = scores.copy()
     for index in set(range(len(scores))) - set(plain.tolist()):
         label = summary_label(row["options"][index], labels)
-        if label == Label.SUPPORTED:
-            changed[index] = max(scores[index], scores.max() + MARGIN * (scores.argmax() != index))
-        elif label == Label.CONTRADICTED or len(supported) == 1:
+        if label == Label.CONTRADICTED:
             changed[index] = min(scores[index], scores[plain].max() - MARGIN)
+        elif label == Label.SUPPORTED and len(set(labels)) == 1:
+            changed[index] = max(scores[index], scores[plain].max() + MARGIN)
+        elif label == Label.NOT_STATED and means_all(row["options"][index]):
+            changed[index] -= MARGIN  # small models favour it, whatever the question
     return changed
 
 
