@@ -83,8 +83,24 @@ def java_home():
 
 
 @pytest.fixture(scope="session")
-def judge_model():
-    return fetched("resources/models/cross-encoder--ms-marco-MiniLM-L6-v2")
+def verifier_config():
+    """The default models, fetched once."""
+    from anchorqa.reader.verification.settings import VerifierStep, Verifying
+
+    ranker, nli = map(fetched, VerifierStep.of(Verifying()).models)
+    return {"ranker": {"model": str(ranker)}, "nli": {"model": str(nli)}}
+
+
+@pytest.fixture(scope="session")
+def tiny_verifier_config(tmp_path_factory):
+    """With random weights, for runs whose citations do not matter."""
+    from tiny_models import make_model, make_nli_model
+
+    ranker = make_model(tmp_path_factory.mktemp("ranker"), "bert", num_labels=1)
+    return {
+        "ranker": {"model": str(ranker)},
+        "nli": {"model": str(make_nli_model(tmp_path_factory.mktemp("nli")))},
+    }
 
 
 @pytest.fixture(scope="session")

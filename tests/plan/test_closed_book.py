@@ -57,9 +57,9 @@ def test_a_member_that_counts_twice_does_so_in_the_baseline():
 @pytest.mark.parametrize(
     ("name", "is_needed"), [("sample", True), ("sample_closed", False), ("stories_closed", True)]
 )
-def test_the_judge_is_fetched_only_where_there_is_text_to_cite(name, is_needed):
+def test_the_verifier_is_fetched_only_where_there_is_text_to_cite(name, is_needed):
     overlay = {
         "ensembles": {"stories": {"dataset": "sample_passages", "members": [{"reader": "quick_reading"}]}}
     }
-    assert bool(planned(overlay).ensembles.judge_model(name, "")) == is_needed
-    assert not planned(overlay | {"judge": None}).ensembles.judge_model(name, "")
+    assert bool(planned(overlay).ensembles.verifier_models(name, "")) == is_needed
+    assert not planned(overlay | {"verifier": None}).ensembles.verifier_models(name, "")

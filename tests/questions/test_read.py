@@ -141,7 +141,11 @@ def test_a_sheet_may_lack_answers_and_options_or_spell_the_answer_out(parse):
     [
         ("q.jsonl", ARC + '{"id": "3", "question"\n', "line 3: this is not valid JSON"),
         ("q.jsonl", ARC + "7\n", "line 3: this is no question"),
-        ("q.jsonl", ARC + '{"id": "3", "question": {"stem": "Why?"}}', "line 3: the options are missing"),
+        (
+            "q.jsonl",
+            ARC + '{"id": "3", "question": {"stem": "Why?"}, "answerKey": "B"}',
+            "line 3: .*options are missing",
+        ),
         ("q.jsonl", jsonl(arc(EXPECTED[0] | {"question": " "})), "line 1: the question is empty"),
         ("q.jsonl", jsonl(arc(EXPECTED[0], answerKey="F")), "line 1: the answer 'F' is no label.*A, B, C"),
         ("q.jsonl", jsonl(arc(EXPECTED[0], answerKey=7)), "line 1: the answer '7' is no label"),

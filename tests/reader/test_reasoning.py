@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from tiny_models import SPECIAL, WORDS, make_model, question
+from tiny_models import SPECIAL, WORDS, make_model, passage, question
 from tokenizers import normalizers
 
 from anchorqa.reader.local import reasoning
@@ -14,6 +14,7 @@ from anchorqa.reader.local.prompted_scorer import PromptedScorer
 from anchorqa.reader.local.saving import PROGRESS
 from anchorqa.reader.predictions import CUT_SHORT, NO_VERDICT
 from anchorqa.reader.settings import Scoring
+from anchorqa.reader.tokens.comparisons import is_comparison
 from anchorqa.reader.tokens.settings import Format, Prompt
 from anchorqa.runtime import provenance
 from anchorqa.runtime.errors import UserError
@@ -118,3 +119,58 @@ def test_a_stopped_job_goes_on_in_the_middle_of_a_reply(reciter, tmp_path, monke
 def test_a_limit_that_the_model_has_no_room_for_is_refused(reciter):
     with pytest.raises(UserError, match="reads at most 8 before its reply"):
         scorer(reciter, tokens=2040).score(ROWS)
+
+
+def writer(folder, **prompt):
+    form = Format(kind="prompted", max_length=64, prompt=Prompt(**prompt))
+    return PromptedScorer(Scoring(form=form, precision="fp32"), folder, Hardware(), 1)
+
+
+def test_a_short_answer_ends_at_its_quotation_mark_beside_questions_with_options(reciter, monkeypatch):
+    monkeypatch.setattr(reasoning.Writer, "_reply", lambda *_: reasoning.Reply('Tin." It is', False))
+    short, chosen = writer(reciter, chat=True).score([question([""], None, name="short"), ROWS[0]])
+    assert (short["text"], short["unanswered"], len(chosen["scores"])) == ("Tin", None, 3)
+
+
+def test_a_short_answer_comes_after_the_thoughts(reciter):
+    reader = writer(reciter, chat=True, score="letter", reasoning_tokens=8, short_answer="{question}")
+    whole, cut = reader.score([question([""], None, text=text, name=text) for text in ("iron", "zinc")])
+    assert (whole["text"], cut["text"], cut["unanswered"]) == ("answer is B", None, CUT_SHORT)
+
+
+def test_an_encoder_decoder_writes_too(tmp_path):
+    (written,) = writer(make_model(tmp_path, "t5")).score([question([""], None)])
+    assert bool(written["text"]) != bool(written["unanswered"])
+
+
+def test_only_a_comparison_is_answered_from_the_facts_that_were_written(reciter, monkeypatch):
+    reader = writer(reciter, score="letter", chat=True, comparison_tokens=4, rotations=1)
+    evidence = [passage("gold is in the box")]
+    rows = [
+        question(["gold", "tin"], evidence=evidence, text=text, name=text)
+        for text in ("which is older, gold or tin?", "which is old?")
+    ]
+    prompts = []
+    monkeypatch.setattr(reasoning.Writer, "_reply", lambda *_: reasoning.Reply("zinc door", True))
+    reader.runner.network.model.base_model.register_forward_pre_hook(
+        lambda _, __, inputs: prompts.extend(reader.encoder.tokenizer.batch_decode(inputs["input_ids"])),
+        with_kwargs=True,
+    )
+    compared, plain = reader.score(rows)
+    assert (compared["reply"], plain.get("reply")) == ("zinc door", None)
+    (final,) = (prompt for prompt in prompts if "zinc door" in prompt)
+    assert "box" not in final
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "compares"),
+    [
+        ("Which kiln is hotter, the north or the south?", ["the north", "the south"], True),
+        ("Which kiln is hotter, the north or the south?", [""], True),
+        ("Are tin and zinc in the same group?", ["Yes", "No"], True),
+        ("In a storm, what protects a mast or a tower?", ["A rod", "A fuse"], False),
+        ("Does tin rust?", ["Yes", "No"], False),
+    ],
+)
+def test_a_comparison_is_told_by_its_form(text, options, compares):
+    assert is_comparison(question(options, text=text)) == compares

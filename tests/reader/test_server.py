@@ -539,3 +539,38 @@ def test_a_question_whose_options_are_too_long_for_the_server_alone_is_unanswere
     with serving(reply) as server:
         rows = scorer(server).score([question(["tin", "iron " * 1000]), ROWS[0]])
         assert [row["unanswered"] for row in rows] == [predictions.TOO_LONG, None]
+
+
+@pytest.mark.parametrize(
+    ("reply", "chosen"),
+    [
+        ("A, C", "AC"),
+        ("<think>A and B?</think>The answers are **B** and **C**.", "BC"),
+        ("A. gold\nC. tin", "AC"),
+        ("B", "B"),
+    ],
+)
+def test_several_letters_are_read_from_a_reply(reply, chosen):
+    with serving(lambda _: chat_reply(reply)) as server:
+        (found,) = scores(scorer(server), [question(["gold", "iron", "tin"], None) | {"choose": 2}])
+    assert found == [0 if letter in chosen else -5 for letter in "ABC"]
+    assert "all their letters" in server.requests[-1]["body"]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "text"),
+    [
+        (chat_reply("Well.\n**Answer:** The U.S.\nSince"), "The U.S."),
+        (chat_reply("Iron."), "Iron"),
+        (chat_reply("Ir", finish="length"), None),
+    ],
+)
+def test_a_server_writes_a_short_answer(reply, text):
+    with serving(lambda _: reply) as server:
+        (prediction,) = scorer(server).score([question([""], None)])
+    assert (prediction["text"], bool(prediction["unanswered"])) == (text, not text)
+
+
+def test_a_server_verifies_by_its_own_letters():
+    with serving(lambda _: chat_reply("B", {"A": -3, "B": -1})) as server:
+        assert scorer(server).log_odds_of_yes(["Is {it} so?"]) == [-2]

@@ -1,5 +1,7 @@
 """The ways to show a reader a question: without it, with pooled evidence, passage by passage."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -15,7 +17,6 @@ from anchorqa.reader.settings import Mix, Scoring
 from anchorqa.reader.tokens.settings import Format, Prompt
 from anchorqa.reader.training.loop import Training
 from anchorqa.reader.training.selection import mixed
-from anchorqa.reader.views import with_doubt_of_all
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.settings import Hardware
 
@@ -24,6 +25,7 @@ FACTS = ["iron is in the box", "a magnet attracts the iron door in the box.", "t
 
 def form(length=64, **prompt):
     template = "{context} {question}" if prompt.get("question", True) else "{context} a"
+    template += " {options}" * (prompt.get("score") == "letter")
     return Format(kind="prompted", max_length=length, prompt=Prompt(template=template, **prompt))
 
 
@@ -47,8 +49,8 @@ def test_the_question_can_be_left_out(model):
 
 def test_an_unfinished_sentence_has_a_template_of_its_own(model):
     reader = scorer(model("llama"), form(unfinished="door {question}"))
-    assert prompt_of(reader, question(["iron"], text="a magnet attracts")) == "door a magnet attracts"
-    assert prompt_of(reader, question(["iron"], text="what?")) == "what ?"
+    assert prompt_of(reader, question(["iron", "tin"], text="a magnet attracts")) == "door a magnet attracts"
+    assert prompt_of(reader, question(["iron", "tin"], text="what?")) == "what ?"
 
 
 @pytest.mark.parametrize("options", [["iron", "gold"], ["iron", "gold", "tin", "lead", "zinc"]])
@@ -115,21 +117,6 @@ def test_an_empty_prompt_is_refused(model):
         list(reader.score([question(["iron", "tin"])]))
 
 
-@pytest.mark.parametrize(("scores", "winner"), [([-3, -9, -8, 0], 0), ([-6, -7, -6.5, 0], 3)])
-def test_all_of_these_wins_only_where_the_others_are_about_equal(scores, winner):
-    options = ["iron", "tin", "gold", "All these choices are correct"]
-    assert np.argmax(with_doubt_of_all({"scores": scores}, options)["scores"]) == winner
-
-
-def test_only_all_of_these_is_doubted_and_only_on_request(model):
-    row = question(["iron", "All metals", "None of these", "All of the above"])
-    plain, doubting = (
-        next(PromptedScorer(Scoring(form=it, precision="fp32"), model("llama"), Hardware(), 1).score([row]))
-        for it in (form(), form(doubt_all=True))
-    )
-    assert doubting["scores"][:3] == plain["scores"][:3] and doubting["scores"][3] < plain["scores"][3]
-
-
 def test_two_readers_of_one_model_share_its_weights_and_keep_their_own_scores(model):
     row = pooled()
     short = scorer(model("llama"), form(16))
@@ -141,13 +128,18 @@ def test_two_readers_of_one_model_share_its_weights_and_keep_their_own_scores(mo
     assert list(long.score([row])) != alone == list(short.score([row]))
 
 
-@pytest.mark.parametrize(
-    ("options", "scores"),
-    [
-        (["iron", "nickel", "All of the above", "None of the above"], [-3, -3.2, -0.2, -9]),
-        (["None", "Some", "All", "Most"], [-9, -5, -0.1, -3]),
-        (["One left", "Two left", "All of them died", "Six left"], [-9, -5, -0.1, -3]),
-    ],
-)
-def test_doubt_spares_a_plain_answer_and_ignores_none_of_these(options, scores):
-    assert np.argmax(with_doubt_of_all({"scores": scores}, options)["scores"]) == 2
+def test_several_letters_are_scored_as_lists_and_added_up_by_option(model):
+    reader = PromptedScorer(
+        Scoring(form=form(score="letter", rotations=1), precision="fp32"), model("llama"), Hardware(), 1
+    )
+    row = question(["gold", "iron", "tin"], None) | {"choose": 2}
+    ((view,),) = reader.encoder.conversations([row])
+    lists = ["A, B", "A, C", "B, A", "B, C", "C, A", "C, B"]
+    (each,) = reader.runner.score(
+        [reader.encoder.conversation_tokenizer.example(replace(view, replies=lists))]
+    )
+    expected = [
+        np.log(sum(np.exp(it) for named, it in zip(lists, each, strict=True) if letter in named))
+        for letter in "ABC"
+    ]
+    np.testing.assert_allclose(next(reader.score([row]))["scores"], expected, atol=1e-4)

@@ -1,18 +1,24 @@
 """The report and the table of answers of small runs, which are written without the workflow."""
 
+import base64
 import csv
+import io
 import json
+import re
 
 import chromium
 import pytest
 from finished import Finished
+from pdfminer.high_level import extract_text
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 from typer.testing import CliRunner
 
 from anchorqa.cli import app
 from anchorqa.evaluation.coverage import CITATIONS
 from anchorqa.installation import home
+from anchorqa.questions.schema import OWN_COLUMNS, QUESTIONS
 from anchorqa.reader.predictions import FILTERED
 from anchorqa.report import answers, page
 from anchorqa.runtime.tables import write_rows
@@ -178,3 +184,85 @@ def test_covered_gives_two_filters_a_citation_and_the_accuracy_on_each_side(brow
     note = "Questions that the evidence covers: 1 (accuracy 100.0%). Not covered: 2 (accuracy 50.0%)."
     assert note in texts(browser, "body")[0]
     assert note in CliRunner().invoke(app, ["show", "e", "--results", str(tmp_path)]).output
+
+
+def show_subjects(browser, tmp_path, address="", width=1200):
+    """Two subjects in turn. Evidence fixes q0 and q1, and breaks q2. Those from q4 on are right either way."""
+    run = Finished(tmp_path, "A" * 30)
+    write_rows(
+        run.questions,
+        QUESTIONS,
+        [row | {"group": ("art", "law")[number % 2]} for number, row in enumerate(run.rows)],
+    )
+    finish(run, [run.member("BCAB" + "A" * 26)], "e_closed")
+    cited = [{"id": name, "covered": False} for name in run.ids]
+    cited[3]["against_key"] = [{"text": "It is B.", "document": "law.md", "section": "Torts"}]
+    show(
+        browser,
+        run,
+        [run.member("AABB" + "A" * 26)],
+        address,
+        width,
+        closed_book=tmp_path / "ensemble/e_closed.parquet",
+        cited=cited,
+    )
+
+
+def test_a_subject_and_a_filter_combine(browser, tmp_path):
+    show_subjects(browser, tmp_path, "#questions")
+    Select(browser.find_element("id", "group")).select_by_value("art")
+    browser.find_element("xpath", "//label[input[@value='Wrong']]").click()
+    assert texts(browser, "summary .id") == ["q2"]
+    assert texts(browser, "#filters label")[-2:] == ["Fixed by evidence 1", "Broken by evidence 1"]
+
+
+def test_the_closed_books_accuracy_and_answers_are_shown(browser, tmp_path):
+    show_subjects(browser, tmp_path, "#questions?filter=Fixed+by+evidence&open=q0&open=q1")
+    assert "accuracy of 90.0%" in texts(browser, "#closed-book")[0]
+    assert texts(browser, ".closed-book") == ["Closed-book answer: B", "Closed-book answer: C"]
+
+
+def test_a_doubtful_key_comes_first_with_its_sentence(browser, tmp_path):
+    show_subjects(browser, tmp_path)
+    assert texts(browser, "summary .id")[:2] == ["q3", "q0"]
+    assert texts(browser, "summary .cited") == ["law.md, TortsIt is B."]
+    assert "speaks against: 1 (q3)" in texts(browser, "header")[0]
+
+
+def test_the_focus_follows_a_link_and_each_step_back_changes_the_view(browser, tmp_path):
+    show_subjects(browser, tmp_path)
+    for section in ("members", "members", "questions"):
+        browser.find_element("css selector", f"nav a[href='#{section}']").send_keys(Keys.ENTER)
+        assert browser.switch_to.active_element.get_attribute("id") == section
+    for address in ("#members", "e.html"):
+        browser.back()
+        assert browser.current_url.endswith(address)
+
+
+def test_a_phone_shows_the_ids_and_a_print_all_that_the_filter_shows(browser, tmp_path):
+    show_subjects(browser, tmp_path, "#questions?filter=Right", 360)
+    assert texts(browser, "summary .id")[:2] == ["q0", "q1"]
+    printed = extract_text(io.BytesIO(base64.b64decode(browser.print_page())))
+    assert set(re.findall(r"q\d+", printed.partition("28 of 30")[2])) == {
+        f"q{number}" for number in range(30)
+    } - {"q2", "q3"}
+
+
+def test_the_table_has_the_letter_the_options_and_the_users_own_columns(tmp_path):
+    run = Finished(tmp_path, ["A;C"], options=["iron", "wood", "tin"], choose=2)
+    finish(run, [run.member([[2, 0, 1]])])
+    write_rows(
+        tmp_path / "questions/data/test.own_columns.parquet",
+        OWN_COLUMNS,
+        [{"names": ["marks", "right"], "cells": ["=2", "x"]}],
+    )
+    answers.main(answers.Settings("e"), tmp_path, tmp_path / "answers.csv", 1)
+    (row,) = csv.DictReader(io.StringIO((tmp_path / "answers.csv").read_text("utf-8-sig")))
+    assert [row[name] for name in ("answer", "letter", "right", "B", "marks", "your right")] == [
+        "iron\ntin",
+        "A, C",
+        "yes",
+        "wood",
+        "'=2",
+        "x",
+    ]

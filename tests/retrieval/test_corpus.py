@@ -4,12 +4,15 @@ import bz2
 import json
 import zipfile
 
+import note_files
 import pytest
 from note_files import pandoc, quotes, read, texts, write_docx, write_pdf
 
 from anchorqa.documents.convert import Converter
 from anchorqa.documents.formats import needs_pandoc
+from anchorqa.documents.language import NOT_ENGLISH
 from anchorqa.retrieval.corpus import EMPTY_RECORDS, OTHER_FORMAT, UNREADABLE, WITHOUT_TEXT, CorpusReader
+from anchorqa.retrieval.schema import SKIPPED_FILE
 from anchorqa.retrieval.splitting import LONGEST_SENTENCE
 from anchorqa.retrieval.text_files import DAMAGED, MAX_LINE
 from anchorqa.runtime.errors import UserError
@@ -83,7 +86,10 @@ def test_each_file_that_is_left_out_is_named_and_counted_and_the_rest_are_read(t
     written(tmp_path, "z.jsonl", '{"contents": " "}\n{"contents": "Ice melts."}')
     rows, counts = read(tmp_path)
     assert [row["text"] for row in rows] == ["Ice melts."]
-    assert counts == {"sentences": 1, WITHOUT_TEXT: 1, OTHER_FORMAT: 1, UNREADABLE: 6, EMPTY_RECORDS: 1}
+    named = {SKIPPED_FILE + name: 1 for name in [*damaged, "scan.pdf", "figure.png"]}
+    assert (
+        counts == {"sentences": 1, WITHOUT_TEXT: 1, OTHER_FORMAT: 1, UNREADABLE: 6, EMPTY_RECORDS: 1} | named
+    )
     assert all(name in caplog.text for name in [*damaged, "scan.pdf", "figure.png", "z.jsonl"])
 
 
@@ -193,3 +199,17 @@ def test_pandoc_is_needed_only_where_a_file_may_be_its_to_read(tmp_path):
     assert not needs_pandoc(tmp_path / "corpus.txt.bz2", None)
     written(tmp_path, "b.MD", "Bees fly.")
     assert needs_pandoc(tmp_path, None) and needs_pandoc(tmp_path / "notes.zip", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_foreign"),
+    [
+        ("Das Eisen ist ein Metall, und es rostet.", True),
+        ("Железо ржавеет во влажном воздухе.", True),
+        ("Los Angeles and Las Vegas are in the west of the country.", False),
+        ("Fe: 1538 °C; α, β and γ phases", False),
+    ],
+)
+def test_notes_in_another_language_are_counted(tmp_path, text, is_foreign):
+    (tmp_path / "note.txt").write_text(text)
+    assert note_files.read(tmp_path)[1][NOT_ENGLISH] == is_foreign

@@ -194,7 +194,7 @@ def test_an_answerer_refuses_an_unknown_document(folder):
     run = SimpleNamespace(
         summary=SimpleNamespace(split="dev", dataset="quiz"),
         place_of=folder.joinpath,
-        recipe=SimpleNamespace(evidence={"notes": search}, judge=None),
+        recipe=SimpleNamespace(evidence={"notes": search}, verifier=None),
         voters=[],
     )
     with pytest.raises(UserError, match=r"Did you mean 'kim\.txt'"):

@@ -70,8 +70,28 @@ def test_a_recipe_of_version_1_migrates_to_the_one_that_is_planned_today():
     assert without_users_code(recipe_of(stored)) == today
 
 
+@pytest.mark.parametrize("judge", [None, {"model": "mine", "threshold": 9.0}])
+def test_a_recipe_of_version_3_loses_its_judge_and_doubt_all(judge):
+    today = planned({"verifier": judge and {"ranker": {"model": "./mine"}}}).ensembles.recipe(
+        "arc_challenge", ""
+    )
+    old = json.loads(today.model_dump_json(exclude={"verifier"})) | {
+        "judge": judge and judge | {"model": today.verifier.ranker}
+    }
+    old["members"][1]["settings"]["form"]["prompt"]["doubt_all"] = True
+    assert migrated(old, 3, []) == today
+
+
+def test_a_config_with_a_judge_and_doubt_all_still_loads():
+    reader = {"extends": "strong_closed", "prompt": {"doubt_all": True}}
+    config = planned({"judge": {"model": "my/ranker", "threshold": 9}, "readers": {"mine": reader}}).config
+    assert (config.verifier.ranker.model, config.verifier.threshold) == ("my/ranker", 0.5)
+    assert config.readers["mine"].verify_options
+    assert planned({"judge": None}).config.verifier is None
+
+
 def test_a_result_of_a_later_format_is_refused(tmp_path):
     (tmp_path / "ensemble").mkdir()
-    (tmp_path / "ensemble/next.json").write_text('{"format_version": 4}')
-    with pytest.raises(UserError, match="format version 4"):
+    (tmp_path / "ensemble/next.json").write_text('{"format_version": 5}')
+    with pytest.raises(UserError, match="format version 5"):
         Finished.load(tmp_path, "next")

@@ -80,7 +80,7 @@ sweeps:
 
 
 @pytest.fixture(scope="session")
-def own(anchorqa_command, java_home, judge_model, sample_words, tmp_path_factory):
+def own(anchorqa_command, java_home, verifier_config, sample_words, tmp_path_factory):
     """Runs on a folder of documents, and on a sheet with an awkward name and tomorrow's date."""
     from note_files import write_docx, write_pdf
     from tiny_models import make_model
@@ -96,16 +96,19 @@ def own(anchorqa_command, java_home, judge_model, sample_words, tmp_path_factory
     (folder / "-quiz{v2}.csv").write_text(OWN_QUIZ)
     os.utime(folder / "-quiz{v2}.csv", (time.time() + 86400,) * 2)
     make_model(folder / "llama", "llama", sample_words)
-    (folder / "anchorqa.yaml").write_text(f"{OWN}java_home: {java_home}\njudge: {{model: {judge_model}}}\n")
+    (folder / "anchorqa.yaml").write_text(
+        f"{OWN}java_home: {java_home}\nverifier: {json.dumps(verifier_config)}\n"
+    )
     done = anchorqa_command(folder, "run", "quiz", "results/ensemble/guess.json", "--cores", "1", "lengths")
     (folder / "terminal.txt").write_text(done.stderr + done.stdout)
     return folder
 
 
 @pytest.fixture(scope="session")
-def finished(run_workflow, tmp_path_factory):
-    """The folder of a finished run of the sample, as `make run` leaves it."""
+def finished(run_workflow, tiny_verifier_config, tmp_path_factory):
+    """The folder of a finished run of the sample, as `make run` leaves it but for the verifier."""
     folder = tmp_path_factory.mktemp("sample")
+    (folder / "anchorqa.yaml").write_text(yaml.safe_dump({"verifier": tiny_verifier_config}))
     run_workflow(folder, "results/report/sample.html", "--cores", "1")
     return folder
 
@@ -116,7 +119,7 @@ def sample_words():
 
 
 @pytest.fixture(scope="session")
-def mixed(run_workflow, judge_model, sample_words, tmp_path_factory):
+def mixed(run_workflow, tiny_verifier_config, sample_words, tmp_path_factory):
     """A finished run with every kind of evidence and of untrained member, on tiny random models."""
     from tiny_models import make_model, make_nli_model
 
@@ -126,7 +129,7 @@ def mixed(run_workflow, judge_model, sample_words, tmp_path_factory):
     make_nli_model(folder / "nli", sample_words)
     (folder / "quiz.json").write_text(json.dumps(QUIZ))
     (folder / "anchorqa.yaml").write_text(
-        yaml.safe_dump(yaml.safe_load(MIXED) | {"judge": {"model": str(judge_model)}})
+        yaml.safe_dump(yaml.safe_load(MIXED) | {"verifier": tiny_verifier_config})
     )
     targets = ["report/dev/mixed.html", "report/quiz.html", "tables/dev/small/ablation.md"]
     targets += [

@@ -31,17 +31,21 @@ QUIZ = """id,question,A,B,answer
 circular,Where was the director of Night Ferry born?,Korso,Tavik,B
 ambiguous,Where was the author of the novel Glass Orchard born?,Korso,Dunmore,B
 unmarked,Which liquid cools the kiln?,oil,glycol,B
+wrong key,What does the red loop carry?,oil,water,B
+short,In which town was the director of Night Ferry born?,,,Tavik
 """
 GOLD = {"circular": ["Night Ferry.md", "people/ortel.md"], "unmarked": ["Kiln.md", "Blue loop.md"]}
 
 
 def reply(body):
-    has_options = re.search(r"^A\. ", body["messages"][-1]["content"], re.MULTILINE)
-    return picks_a_mentioned_option(body) if has_options else chat_reply("A")
+    prompt = body["messages"][-1]["content"]
+    if re.search(r"^A\. ", prompt, re.MULTILINE):
+        return picks_a_mentioned_option(body)
+    return chat_reply("<think>Korso?</think> **Tavik**." if "She was born in Tavik" in prompt else "A")
 
 
 @pytest.fixture(scope="module")
-def linked(anchorqa_command, java_home, judge_model, tmp_path_factory):
+def linked(anchorqa_command, java_home, verifier_config, tmp_path_factory):
     folder = tmp_path_factory.mktemp("links")
     for name, text in NOTES.items():
         (folder / "notes" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -55,7 +59,7 @@ def linked(anchorqa_command, java_home, judge_model, tmp_path_factory):
     with serving(reply) as server:
         config = {
             "java_home": str(java_home),
-            "judge": {"model": str(judge_model)},
+            "verifier": verifier_config,
             "corpora": {"notes": {"files": ["notes"]}},
             "datasets": {"quiz": {"test": "quiz.csv", "corpora": ["notes"], "gold_facts": "gold.jsonl"}},
             "evidence": {
@@ -117,6 +121,28 @@ def test_the_chain_is_shown_wherever_the_answer_is(linked, anchorqa_command):
         "its veteran maker",
         "people/ortel.md",
     )
+
+
+def test_a_chain_is_cited_for_a_short_answer_too_and_a_wrong_key_is_flagged(linked, anchorqa_command):
+    answers = pd.read_csv(linked / paths.answers("quiz"), index_col="id")
+    short = answers.loc["short"]
+    assert (short["answer"], short["f1"], short["document"]) == (
+        "Tavik",
+        1,
+        "Night Ferry.md\npeople/ortel.md",
+    )
+    assert answers.index[answers["doubtful_key"]].tolist() == ["wrong key"]
+    assert answers.loc["wrong key", "against_key"] == "Red loop.md: “It carries oil from the cellar.”"
+    assert "speaks against: 1 (wrong key)" in anchorqa_command(linked, "show", "quiz").stdout
+    asked = anchorqa_command(linked, "ask", short["question"]).stdout
+    assert asked.startswith("Tavik\n") and asked.count("Covered by") == 2
+
+
+def test_a_reader_that_cannot_write_is_refused_before_any_job(linked, anchorqa_command):
+    (linked / "bm25.yaml").write_text("ensembles: {search: {dataset: quiz, members: [{reader: bm25}]}}")
+    done = anchorqa_command(linked, "run", "search", "--configfile", "bm25.yaml", code=1)
+    assert "question short has no options, and bm25 cannot write" in done.stdout + done.stderr
+    assert not (linked / paths.ensemble("search")).exists()
 
 
 def test_recall_counts_the_questions_with_all_their_gold(linked):

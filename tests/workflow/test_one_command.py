@@ -36,7 +36,7 @@ def command(*arguments):
 
 
 @pytest.fixture
-def answered(tmp_path, monkeypatch, java_home, judge_model):
+def answered(tmp_path, monkeypatch, java_home, verifier_config):
     """The table that one call from Python gives, and the address of its server."""
     monkeypatch.chdir(tmp_path)
     Path("my notes").mkdir()
@@ -44,7 +44,7 @@ def answered(tmp_path, monkeypatch, java_home, judge_model):
     Path("my notes/copy.txt").write_text("Quiz\n\nWhat does a magnet attract?")
     Path("my notes/passwords.csv").write_text("A magnet attracts iron with swordfish.")
     config = {"java_home": str(java_home), "readers": {"default_reading": {"evidence": "retrieved"}}}
-    Path("anchorqa.yaml").write_text(yaml.safe_dump(config | {"judge": {"model": str(judge_model)}}))
+    Path("anchorqa.yaml").write_text(yaml.safe_dump(config | {"verifier": verifier_config}))
     with serving(reply) as server:
         yield anchorqa.answer(QUIZ, "my notes", server=server.url, model="m"), server.url
 
@@ -58,7 +58,9 @@ def test_a_data_frame_gets_cited_answers(answered):
     assert answers["covered"].tolist() == answers["right"].tolist() == [True]
     shown = command("show", "questions")
     assert "Some documents hold the questions themselves (copy.txt: 1)" in shown
-    assert "swordfish" not in Path("results/report/questions.html").read_text()
+    report = Path("results/report/questions.html").read_text()
+    assert "swordfish" not in report and "passwords.csv" in report
+    assert "<b>my notes</b>" in report and "my_notes-" not in report.partition("<main>")[0]
 
     # An edited table is not returned, and the lock of a killed run is no obstacle.
     Path("results/answers/questions.csv").write_text("answer\ngold\n")

@@ -11,7 +11,7 @@ CONFIG = {
         "second": MODEL | {"prompt": {"score": "letter"}, "unsure": {"reader": "first", "below": 1}},
     },
     "ensembles": {"both": {"dataset": "sample", "members": [{"reader": "first"}, {"reader": "second"}]}},
-    "judge": None,
+    "verifier": None,
 }
 
 

@@ -157,10 +157,10 @@ def test_a_source_that_an_older_file_replaces_is_noticed(copy, anchorqa_command)
     assert "guess.json is stale" in command("explain", "guess", "1", code=1)
 
 
-def test_another_judge_makes_a_run_stale(copy):
+def test_another_verifier_makes_a_run_stale(copy):
     config = copy / "anchorqa.yaml"
-    config.write_text(config.read_text().replace("judge: {", "judge: {threshold: 12, "))
-    assert "the config's judge has changed" in command("show", "quiz")
+    config.write_text(config.read_text().replace("verifier: {", "verifier: {threshold: 2, "))
+    assert "the config's verifier has changed" in command("show", "quiz")
 
 
 def test_a_changed_note_or_setting_makes_only_its_runs_stale(copy, run_workflow):

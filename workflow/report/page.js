@@ -171,7 +171,8 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   const address = link.getAttribute("href");
   // A link to a section keeps the list as it is.
-  history.pushState({}, "", address.includes("?") || !view().size ? address : `${address}?${view()}`);
+  const next = address.includes("?") || !view().size ? address : `${address}?${view()}`;
+  if (next !== location.hash) history.pushState({}, "", next);
   arrive();
   const section = document.getElementById(address.slice(1));
   (link.closest("#map") ? entity : section)?.focus({ preventScroll: true });

@@ -22,7 +22,8 @@ def _with_small_reader(content: Mapping[str, Any]) -> Mapping[str, Any]:
     is_copy = _EARLIER_SMALL_READER.items() <= reader.items() and EXTENDS not in reader
     if not is_copy or map_at(reader, "prompt").get("score") != "likelihood":
         return content
-    return override(content, {"readers": {"default_reading": {EXTENDS: None}}})
+    prompt = {"comparison_tokens": None, "rotations_for_several": None}
+    return override(content, {"readers": {"default_reading": {EXTENDS: None, "prompt": prompt}}})
 
 
 def _with_verifier(content: Mapping[str, Any]) -> Mapping[str, Any]:

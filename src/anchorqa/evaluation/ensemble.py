@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +78,7 @@ class Settings:
     fit_on: FittingSet | None = None
     recipe: Recipe | None = None
     logit: LogitFit | None = None
+    corpus_folders: dict[str, str] = field(default_factory=dict)
 
     @property
     def fitting_sets(self) -> list[FittingSet]:
@@ -292,6 +293,7 @@ def main(
         if baseline and not split.has_short
         else None,
         corpora=settings.corpora,
+        corpus_folders=settings.corpus_folders,
         wiki=settings.wiki,
         calibration=settings.calibration,
         fitted_on=" and ".join(fitting.name for fitting in settings.fitting_sets) or None,

@@ -31,7 +31,7 @@ class Recipe(Record):
     evidence: dict[str, EvidenceRecipe]
     members: list[ScorerStep]
     # No score depends on it, so its models are not among the `files`.
-    verifier: VerifierStep | None
+    verifier: VerifierStep | None = None
 
     def linkers(self) -> list[LinkerStep]:
         return [evidence.linker for evidence in self.evidence.values() if evidence.linker]

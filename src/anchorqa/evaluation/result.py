@@ -115,6 +115,7 @@ class Summary(Accuracy):
     chance: float
     baseline: Accuracy | None
     corpora: list[str]
+    corpus_folders: dict[str, str] = {}  # the files of each corpus whose name is a digest of them
     wiki: str | None
     calibration: str
     fitted_on: str | None

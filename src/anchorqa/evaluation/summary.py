@@ -6,8 +6,10 @@ from pathlib import Path
 from anchorqa.evaluation.members import SERVER_COUNTS
 from anchorqa.evaluation.result import Accuracy, MemberSummary, Summary
 from anchorqa.evaluation.training_data import models_behind
+from anchorqa.retrieval.schema import SKIPPED_FILE
 from anchorqa.runtime.errors import how_to_remake
 from anchorqa.runtime.settings import HUB
+from anchorqa.runtime.tables import LEFT_OUT
 
 _FILES = {"Answers in the leaderboard's format": ".csv", "Scores of each option": ".parquet"}
 
@@ -17,7 +19,8 @@ def summarise(summary: Summary, path: Path) -> str:
     lines += [f"  {line}" for line in (*base_notes(summary), *_accuracies(summary))]
     lines += fit_notes(summary)
     lines += [f"{model}: {note}" for model, note in models_behind(summary).items()]
-    lines.append(f"Corpora: {', '.join(summary.corpora) or 'none'}. Wiki: {summary.wiki or 'none'}.")
+    corpora = with_folders(summary, ", ".join(summary.corpora))
+    lines.append(f"Corpora: {corpora or 'none'}. Wiki: {summary.wiki or 'none'}.")
     lines += [*member_notes(summary), *left_out_notes(summary), f"Figures: {path}"]
     for label, suffix in _FILES.items():
         file = path.with_suffix(suffix)
@@ -111,10 +114,20 @@ def left_out_notes(summary: Summary) -> Iterator[str]:
     if foreign := sum(summary.not_in_english.values()):
         yield f"Warning: {foreign:,} of the documents seem not to be in English, as they should be."
     for place, counts in summary.left_out.items():
-        yield f"Left out of {place}: {_listed(counts)}."
+        prefix = SKIPPED_FILE.removeprefix(LEFT_OUT)
+        files = ", ".join(name.removeprefix(prefix) for name in counts if name.startswith(prefix))
+        reasons = _listed({name: count for name, count in counts.items() if not name.startswith(prefix)})
+        yield f"Left out of {with_folders(summary, place)}: {reasons}." + f" Skipped: {files}." * bool(files)
     if summary.unanswered:
         total = sum(summary.unanswered.values())
         yield f"Not answered, and so not right: {total:,} of the questions ({_listed(summary.unanswered)})."
+
+
+def with_folders(summary: Summary, text: str) -> str:
+    """With the user's own folders in place of the names that `anchorqa answer` gave to their corpora."""
+    for name, folders in summary.corpus_folders.items():
+        text = text.replace(name, folders)
+    return text
 
 
 def _listed(counts: Mapping[str, int]) -> str:

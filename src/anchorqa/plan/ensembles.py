@@ -1,5 +1,6 @@
 """The inputs and settings of the rules that score an ensemble and show it."""
 
+import re
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
@@ -186,10 +187,19 @@ class Ensembles:
             logit=fit.logit and {"penalty": fit.logit.penalty, "sets": sets},
             recipe=self.recipe(name, dev),
             corpora=self.corpora(voters, dataset),
+            corpus_folders=self._folders(self.corpora(voters, dataset)),
             wiki=", ".join(self.wikis(voters, dataset)) or None,
             include_collapsed=self.config.ensembles[name].collapsed == "include",
             members=[describe(self.readers, voter, dataset, split) for voter in voters],
         )
+
+    def _folders(self, corpora: list[str]) -> dict[str, str]:
+        """Of those that `anchorqa answer` named."""
+        return {
+            name: ", ".join(Path(file.location).name for file in self.config.corpora[name].files)
+            for name in corpora
+            if re.search(r"-[0-9a-f]{8}$", name)
+        }
 
     def overlap(self, name: str) -> dict[str, list[str]]:
         """The corpora and the training sets that might hold the ensemble's questions."""

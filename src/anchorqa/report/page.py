@@ -10,7 +10,7 @@ from anchorqa.answering.finished import Finished, Member
 from anchorqa.answering.stored import Stored
 from anchorqa.comparisons.render import NAMES
 from anchorqa.evaluation.coverage import CITATIONS, coverage_notes
-from anchorqa.evaluation.summary import base_notes, fit_notes, left_out_notes, member_notes
+from anchorqa.evaluation.summary import base_notes, fit_notes, left_out_notes, member_notes, with_folders
 from anchorqa.evaluation.training_data import models_behind
 from anchorqa.report import charts, figures
 from anchorqa.report.browser import browser_data
@@ -42,6 +42,7 @@ def contents(finished: Finished, logs: Path, has_dev: bool = False, closed_book:
         "name": finished.name,
         "summary": summary,
         "has_dev": has_dev,
+        "corpora": with_folders(summary, ", ".join(summary.corpora)),
         "dataset": NAMES.get(summary.dataset, summary.dataset),
         "members": [
             dict(member.result) | {"label": member.label, "answered_by": _answered_by(member)}

@@ -14,7 +14,7 @@ from anchorqa.documents.language import NOT_ENGLISH, SAMPLE, is_foreign
 from anchorqa.documents.paragraphs import Paragraph, UnreadableError, under_headings
 from anchorqa.retrieval import text_files
 from anchorqa.retrieval.passages import Excerpt, heading_line, paragraph_excerpts, passages
-from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES, Sentence
+from anchorqa.retrieval.schema import SENTENCE_GROUP, SENTENCES, SKIPPED_FILE, Sentence
 from anchorqa.retrieval.splitting import LONGEST_SENTENCE
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.progress import Progress
@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 WITHOUT_TEXT = f"{LEFT_OUT}files without text"
 OTHER_FORMAT = f"{LEFT_OUT}files of another format"
 UNREADABLE = f"{LEFT_OUT}files that are damaged, locked or too large"
+NAMED_FILES = 20  # of those that are left out for one reason
 EMPTY_RECORDS = f"{LEFT_OUT}records without text"
 
 
@@ -91,6 +92,8 @@ class CorpusReader:
     def _leave_out(self, file: File, reason: str, message: str) -> None:
         log.warning("%s %s It is left out.", file.name, message)
         self.counts[reason] += 1
+        if self.counts[reason] <= NAMED_FILES:
+            self.counts[SKIPPED_FILE + file.document] += 1
 
     def _file_rows(self, file: File) -> Iterator[Sentence]:
         suffix = plain_suffix(file.name)

@@ -4,7 +4,7 @@ from typing import NotRequired, TypedDict
 
 import pyarrow as pa
 
-from anchorqa.runtime.tables import Float32, declare, declare_rows
+from anchorqa.runtime.tables import LEFT_OUT, Float32, declare, declare_rows
 
 
 class DocumentLink(TypedDict):
@@ -61,3 +61,5 @@ HITS = declare_rows(1, HitRow)
 RERANKED = declare_rows(1, RerankedRow)
 # A row per sentence, in the corpus's order. Vectors have length 1.
 EMBEDDINGS = declare(1, vector=pa.list_(pa.float32()))
+# A corpus has a count under this and its name for a file that was not read.
+SKIPPED_FILE = f"{LEFT_OUT}the file "

@@ -58,7 +58,7 @@ class Served(ReaderKind, Server):
             raise ValueError("'kind: server' needs a 'url' and a 'model'")
         if self.prompt.chat and self.prompt.score == "likelihood":
             raise ValueError("a server gives likelihoods for plain text alone. Add 'chat: false' to 'prompt'")
-        for key in ("reply_start", "reasoning_tokens", "comparison_tokens", "default_system"):
+        for key in ("reply_start", "reasoning_tokens", "default_system"):
             if getattr(self.prompt, key) != (usual := getattr(Prompt(), key)):
                 raise ValueError(f"'prompt.{key}' is for a local model alone. Set it to {json.dumps(usual)}")
         return self

@@ -68,7 +68,10 @@ class Writer:
         self.ends = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
         # The model's own settings may sample, and the same question would get another answer each time.
         inner = self.model.get_base_model() if hasattr(self.model, "peft_config") else self.model
-        inner.generation_config = GenerationConfig(eos_token_id=sorted(self.ends), pad_token_id=0)
+        start = getattr(inner.config, "decoder_start_token_id", None) or self.tokenizer.pad_token_id
+        inner.generation_config = GenerationConfig(
+            eos_token_id=sorted(self.ends), pad_token_id=0, decoder_start_token_id=start
+        )
 
     def replies(self) -> list[Reply]:
         everything = range(len(self.prompts))

@@ -11,6 +11,7 @@ from anchorqa.questions.schema import Question
 LONGEST_PART = 600  # characters of a question, and of an answer
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _TRUE_OR_FALSE = re.compile(r"^true or false\W*|\W*true or false\W*$", re.IGNORECASE)
+_YES_NO_QUESTION = re.compile(r"^(?:do|does|did|is|are|was|were|has|have|can|may|must|will) (.*)\?$", re.I)
 
 
 class Label(StrEnum):
@@ -43,7 +44,9 @@ class Claim(NamedTuple):
     def hypothesis(self) -> str:
         if self.truth is None:
             return f"{self.question} {self.answer[:LONGEST_PART]}"
-        return _TRUE_OR_FALSE.sub("", self.question)
+        statement = _TRUE_OR_FALSE.sub("", self.question)
+        # "Does tin rust?" becomes "tin rust.", which an NLI model takes as a statement.
+        return _YES_NO_QUESTION.sub(r"\1.", statement)
 
     def asking_if_stated(self, text: str) -> str:
         return (

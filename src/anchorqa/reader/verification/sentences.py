@@ -1,6 +1,7 @@
 """The sentences that may be cited, among the passages that were read."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from anchorqa.contexts.schema import Passage, quotation
@@ -10,8 +11,9 @@ from anchorqa.retrieval.passages import paragraph_excerpts
 
 LONGEST_QUOTE = 400  # characters
 _QUOTES = re.compile(rf"\S.{{0,{LONGEST_QUOTE - 1}}}(?=\s|$)|\S{{{LONGEST_QUOTE}}}", re.DOTALL)
-_IN_CONTENTS = re.compile(r"(?:^|> |: )(?:table of )?contents(?::| >)|(?:\. ?){4}\s*\d+$", re.IGNORECASE)
+_IN_CONTENTS = re.compile(r"(?:^|> |: )(?:table of )?contents(?::| >)|(?:\. ?){5}", re.IGNORECASE)
 _OPTION_MARK = re.compile(r"(?:^|\s)(?:\(?[A-Za-z][.)]|\[ \]|☐)(?:\s|$)")
+_BETWEEN_OPTIONS = re.compile(rf"{_OPTION_MARK.pattern}|\?")
 
 
 def statements(passages: Sequence[Passage], question: Question) -> list[Passage]:
@@ -20,19 +22,16 @@ def statements(passages: Sequence[Passage], question: Question) -> list[Passage]
     sentences = [
         it for text, it in distinct.items() if not text.endswith("?") and not _IN_CONTENTS.search(text)
     ]
-    options = {_words(option) for option in question["options"]}
-
-    def listed(sentence: Passage) -> set[str]:
-        """The options, if it holds nothing else."""
-        parts = set(filter(None, map(_words, _OPTION_MARK.split(quotation(sentence)))))
-        return parts if parts <= options else set()
-
-    asked = _words(question["question"])[-60:]
-    under_question = [it for it in sentences if listed(it) and asked in _words(it["text"])]
-    lettered = [it for it in sentences if listed(it) and _OPTION_MARK.search(quotation(it))]
+    asked = _words(question["question"])
+    own_words = {"", asked, *map(_words, question["options"])}
+    repeats = [
+        it for it in sentences if own_words.issuperset(map(_words, _BETWEEN_OPTIONS.split(quotation(it))))
+    ]
+    exams = {it.get("document") for it in repeats if _OPTION_MARK.search(quotation(it))}
     # One option alone under its question is the answer, as in a list of frequent questions.
-    of_an_exam = lettered + under_question * (len(under_question) > 1)
-    return [sentence for sentence in sentences if sentence not in of_an_exam]
+    under_question = Counter(it.get("document") for it in repeats if asked[-60:] in _words(it["text"]))
+    exams |= {document for document, count in under_question.items() if count > 1}
+    return [it for it in sentences if not (it in repeats and it.get("document") in exams)]
 
 
 def sentences_of(passage: Passage) -> Iterator[Passage]:

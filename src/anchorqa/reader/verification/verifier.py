@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 MAX_SENTENCES = 3
 # All of these are in log odds.
 RELEVANCE_WEIGHT = 0.25
-SENTENCE_COST = 1.0  # what a further sentence must add to the support
-SURE = 3.0  # entailment beyond this makes a longer citation no better
+IRRELEVANT = -3.0  # below this relevance, a text supports nothing, although it may hold the answer's words
+CLEARANCE = 1.0  # above the threshold, with which a citation needs no further sentence
+SENTENCE_COST = 0.5  # short of that, what a further sentence must add to the support
+LINK_GAIN = 2.0  # of relevance, from which a sentence needs the links that led to it
 DOUBT = 4.0  # within this of the threshold, the reader is asked
 LEAST_CONTRADICTION = 2.0
 MOST_SUPPORT = -3.0  # of a claim that is contradicted, in any of the sentences
@@ -41,15 +43,10 @@ class Candidate(NamedTuple):
     entailment: float
     contradiction: float
 
-    @property
-    def merit(self) -> float:
-        support = min(self.entailment, SURE) + 2 * RELEVANCE_WEIGHT * self.relevance
-        return support - SENTENCE_COST * len(self.sentences)
-
     def support(self, stated: float | None = None) -> float:
         """`stated` is the reader's opinion, which counts as much as the NLI model's."""
         opinion = self.entailment if stated is None else (self.entailment + stated) / 2
-        return opinion + RELEVANCE_WEIGHT * self.relevance
+        return opinion + RELEVANCE_WEIGHT * self.relevance if self.relevance > IRRELEVANT else -2 * DOUBT
 
 
 class Verifier:
@@ -71,11 +68,13 @@ class Verifier:
         with_text = [
             (claim, candidates) for claim, candidates in zip(claims, by_claim, strict=True) if candidates
         ]
-        findings = self._supported([(claim, max(its, key=lambda it: it.merit)) for claim, its in with_text])
+        findings = self._supported(
+            [(claim, _shortest(its, self.step.threshold + CLEARANCE)) for claim, its in with_text]
+        )
         denials = {
             number: (
                 claim,
-                max(relevant, key=lambda it: it.contradiction - SENTENCE_COST * len(it.sentences)),
+                min(relevant, key=lambda it: (len(it.sentences), -it.contradiction)),
             )
             for number, (claim, candidates) in enumerate(with_text)
             if (findings[number].support or 0) <= min(MOST_SUPPORT, self.step.threshold)
@@ -177,6 +176,21 @@ def _groups(ranked: list[Passage]) -> list[list[Passage]]:
         *(best[:count] for count in range(2, len(best) + 1)),
     ]
     return list({frozenset(it["text"] for it in group): group for group in reversed(groups)}.values())
+
+
+def _shortest(candidates: list[Candidate], enough: float) -> Candidate:
+    """The shortest that has enough support, or else the one that comes nearest."""
+
+    def needs_its_chain(single: Candidate) -> bool:
+        chains = (
+            it for it in candidates if it.sentences[-1:] == single.sentences and it.sentences[-1].get("via")
+        )
+        return any(chain.relevance > single.relevance + LINK_GAIN for chain in chains)
+
+    whole = [it for it in candidates if not needs_its_chain(it)]
+    if sufficient := [it for it in whole if it.support() >= enough]:
+        return min(sufficient, key=lambda it: (len(it.sentences), -it.support()))
+    return max(whole, key=lambda it: it.support() - SENTENCE_COST * len(it.sentences))
 
 
 def _may_contradict(candidate: Candidate) -> bool:
