@@ -46,6 +46,7 @@ corpora:
 evidence:
   default_articles:
     extra_corpora: [ck12_sections, large_passages]
+  followed_articles: {extends: default_articles, follow: {corpus: default_passages}}
   trivia_unlinked: &trivia {k: 2, pool: {max_length: 96, by_words: true}}
   trivia_linked: {<<: *trivia, linker: default, linked_articles: large_passages, max_abstracts: 0}
 
@@ -67,7 +68,14 @@ ensembles:
     members: [{reader: strong_closed}, {reader: strong_checking, evidence: trivia_unlinked}, {reader: bm25}]
     logit: {}
 
+ablations:
+  following:  # whether the default ensembles should follow links
+    reader: strong_checking
+    datasets: [arc_challenge, some_trivia]
+    rows: [{label: Search, evidence: default_articles}, {label: Links, evidence: followed_articles}]
+
 datasets:
+  some_trivia: {dev: trivia/dev.jsonl, first: {dev: 200}, corpora: [openstax], wiki: default}
   trivia:
     train: trivia/train.jsonl
     dev: trivia/dev.jsonl

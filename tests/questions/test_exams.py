@@ -128,7 +128,11 @@ def test_a_question_keeps_its_statements_and_its_code_and_may_need_no_options():
     [
         ("a.md", BLANK.replace("2)", "3)"), "a.md: question 1 is followed by number 3"),
         ("a.txt", PLAIN.replace("2. Which", "3. Which"), "line 13: question 1 is followed by number 3"),
-        ("a.txt", PLAIN.replace("1. It", "It").replace("2. ", ""), "line 17, question 1: 'Answer: A, C' cannot be read"),
+        (
+            "a.txt",
+            PLAIN.replace("1. It", "It").replace("2. ", ""),
+            "line 17, question 1: 'Answer: A, C' cannot be read",
+        ),
         ("a.txt", BLANK.replace("2) Which", "Which"), "line 6, question 1: 'Which are gases"),
         (
             "a.txt",
