@@ -34,7 +34,8 @@ B. Zinc
 C. Argon
 Answer: A, C
 """
-BLANK = "1) Which metal rusts?\na) Gold\nb) Iron\nc) Tin\n\n2) Which are gases? (Choose two.)\na) Neon\nb) Zinc\nc) Argon\n\n"
+BLANK = "1) Which metal rusts?\na) Gold\nb) Iron\nc) Tin\n\n2) Which are gases? (Choose two.)\n"
+BLANK += "a) Neon\nb) Zinc\nc) Argon\n\n"
 FORMS = {
     "plain.txt": PLAIN,
     "plain.md": PLAIN,
@@ -42,24 +43,30 @@ FORMS = {
     "instructions.txt": "1. Use a pen.\n2. Do not talk.\n\n" + PLAIN,
     "aiken.txt": "Which metal rusts?\nA) Gold\nB) Iron\nC) Tin\nANSWER: B\n\n"
     "Which are gases? (Choose two.)\nA) Neon\nB) Zinc\nC) Argon\nANSWER: AC\n",
-    "hidden.md": "---\nlayout: exam\n---\n# Test\n\n1. Which *metal* rusts?\n    - A. Gold\n    - B. Iron\n    - C. Tin\n\n"
+    "hidden.md": "---\nlayout: exam\n---\n# Test\n\n1. Which *metal* rusts?\n    - A. Gold\n"
+    "    - B. Iron\n    - C. Tin\n\n"
     "    <details><summary>Answer</summary>\n      Correct answer: B\n    </details>\n\n"
-    "1. Which are gases?\n   (Choose two.)\n    - A. Neon\n    - B. Zinc\n    - C. Argon\n\n    **Answer:** A and C\n",
+    "1. Which are gases?\n   (Choose two.)\n    - A. Neon\n    - B. Zinc\n    - C. Argon\n\n"
+    "    **Answer:** A and C\n",
     "boxes.md": "#### Q1. Which metal rusts?\n\n- [ ] Gold\n- [x] Iron\n- [ ] Tin\n\n"
     "#### Q2. Which are gases? (Choose two.)\n\n- [X] Neon\n- [ ] Zinc\n- [x] Argon\n",
     "ticks.txt": BLANK.replace("Iron", "Iron ✓")
     .replace("a) Neon", "*a) Neon")
     .replace("Argon", "Argon (correct)"),
     "one_line.txt": "Question 1: Which metal rusts? (a) Gold (b) Iron (c) Tin Answer: b\n"
-    "Question 2\nWhich are gases? (Choose two.)\nA. Neon   B. Zinc   C. Argon\nThe correct answers are A & C.\n",
+    "Question 2\nWhich are gases? (Choose two.)\nA. Neon   B. Zinc   C. Argon\n"
+    "The correct answers are A & C.\n",
     "list.md": BLANK + "## Answer key\n\n1. B. Iron oxidises.\n2. a, c\n",
     "row.txt": BLANK + "Answers\n1-B 2-A,C\n",
     "untitled.txt": BLANK + "1. B\n2. AC\n",
     "table.md": BLANK + "# Solutions\n\n| No. | Key |\n|---|---|\n| 1 | B |\n| 2 | A, C |\n",
-    "moodle.txt": "// exported\n$CATEGORY: top/Chemistry\n\n::Rust::[html]<p>Which metal rusts?</p>{~Gold#No =Iron#Yes ~Tin}\n\n"
+    "moodle.txt": "// exported\n$CATEGORY: top/Chemistry\n\n"
+    "::Rust::[html]<p>Which metal rusts?</p>{~Gold#No =Iron#Yes ~Tin}\n\n"
     "Which are gases? (Choose two.) {\n~%50%Neon\n~%-100%Zinc\n~%50%Argon\n####Both are noble.\n}\n",
-    "sheet.csv": 'question,A,B,C,answer\nWhich metal rusts?,Gold,Iron,Tin,B\nWhich are gases? (Choose two.),Neon,Zinc,Argon,"C, A"\n',
-    "texts.csv": "question,A,B,C,answer\nWhich metal rusts?,Gold,Iron,Tin,Iron\nWhich are gases? (Choose two.),Neon,Zinc,Argon,Neon; Argon\n",
+    "sheet.csv": "question,A,B,C,answer\nWhich metal rusts?,Gold,Iron,Tin,B\n"
+    'Which are gases? (Choose two.),Neon,Zinc,Argon,"C, A"\n',
+    "texts.csv": "question,A,B,C,answer\nWhich metal rusts?,Gold,Iron,Tin,Iron\n"
+    "Which are gases? (Choose two.),Neon,Zinc,Argon,Neon; Argon\n",
 }
 
 
@@ -113,8 +120,10 @@ def test_a_pdf_keeps_a_key_that_stands_where_a_running_header_would():
 
 
 def test_a_question_keeps_its_statements_and_its_code_and_may_need_no_options():
-    text = "# Part one\n\n1. Which hold?\n   1. Ice floats.\n   2. Lead floats.\n\nA. 1 only\nB. Both\n\nAnswer: A\n\n"
-    text += "# Part two\n\n2. What is printed?\n\n   ```\n   if x:\n       print(3)\n   ```\n\nAnswer: 3\n\n3. Ice floats.\n\nAnswer: true\n"
+    text = "# Part one\n\n1. Which hold?\n   1. Ice floats.\n   2. Lead floats.\n\nA. 1 only\n"
+    text += "B. Both\n\nAnswer: A\n\n"
+    text += "# Part two\n\n2. What is printed?\n\n   ```\n   if x:\n       print(3)\n   ```\n\n"
+    text += "Answer: 3\n\n3. Ice floats.\n\nAnswer: true\n"
     assert read("exam.md", text) == [
         ("Which hold?\n1. Ice floats.\n2. Lead floats.", ["1 only", "Both"], "A"),
         ("What is printed?\nif x:\n    print(3)", [""], "3"),
@@ -171,13 +180,16 @@ def test_moodles_two_formats_agree_and_other_types_are_named():
             f'<answer fraction="{share}"><text>{it}</text><feedback><text>So!</text></feedback></answer>'
             for it, share in answers
         )
-        return f'<question type="{kind}"><questiontext format="html"><text><![CDATA[<p>{text}</p>]]></text></questiontext><single>{single}</single>{listed}</question>'
+        asked = f'<questiontext format="html"><text><![CDATA[<p>{text}</p>]]></text></questiontext>'
+        return f'<question type="{kind}">{asked}<single>{single}</single>{listed}</question>'
 
-    xml = '<?xml version="1.0"?><quiz><question type="category"><category><text>$course$/top/Maths</text></category></question>'
+    xml = '<?xml version="1.0"?><quiz><question type="category">'
+    xml += "<category><text>$course$/top/Maths</text></category></question>"
     xml += question("multichoice", "1 &lt; 2 = _____ here.", ("{yes}", 100), ("half", 50), ("no", 0))
     xml += question("essay", "Discuss.") + question("truefalse", "Ice sinks.", ("true", 0), ("false", 100))
     xml += question("shortanswer", "Who?", ("Ada Byron", 100), ("*Lovelace", 100), ("Byron", 50)) + "</quiz>"
-    gift = "$CATEGORY: Maths\n\n1 < 2 \\= {=\\{yes\\} ~%50%half ~no} here.\n\nDiscuss. {}\n\nIce sinks.{F#So!}\n\nWho?{=Ada Byron =*Lovelace =%50%Byron}"
+    gift = "$CATEGORY: Maths\n\n1 < 2 \\= {=\\{yes\\} ~%50%half ~no} here.\n\nDiscuss. {}\n\n"
+    gift += "Ice sinks.{F#So!}\n\nWho?{=Ada Byron =*Lovelace =%50%Byron}"
     counts = Counter()
     assert rows("quiz.xml", xml, counts) == rows("quiz.gift", gift, counts)
     assert read("quiz.xml") == [

@@ -187,7 +187,7 @@ def test_covered_gives_two_filters_a_citation_and_the_accuracy_on_each_side(brow
 
 
 def show_subjects(browser, tmp_path, address="", width=1200):
-    """Two subjects in turn. Evidence fixes q0 and q1, and breaks q2. Those from q4 on are right either way."""
+    """Two subjects in turn. Evidence fixes q0 and q1, and breaks q2."""
     run = Finished(tmp_path, "A" * 30)
     write_rows(
         run.questions,
