@@ -175,7 +175,7 @@ def test_any_number_of_options_are_chosen_by_their_labels():
         ("When does the east gate open?", ["At 7", "At 9"], "B", ["At 7"], True),
         ("When does the east gate open?", ["At 7", "At 9"], "B", ["At 9"], True),
         ("When does the east gate open?", ["At 7", "At 9"], "A", ["At 9"], False),
-        ("When does the east gate open?", [], "At nine", ["7"], True),
+        ("When does the east gate open?", [], "At 9", ["At 7"], True),
         ("Who holds the key?", ["The warden", "The cook"], "B", ["The warden"], False),
         ("What does the shop sell?", GOODS, "D", ["Nails"], False),
         ("What does the shop sell?", GOODS, "A", ["Glue"], False),

@@ -40,7 +40,7 @@ FORMS = {
     "plain.txt": PLAIN,
     "plain.md": PLAIN,
     "windows.TXT": "\ufeff" + PLAIN.replace("\n", "\r\n"),
-    "instructions.txt": "1. Use a pen.\n2. Do not talk.\n\n" + PLAIN,
+    "instructions.txt": "Instructions\n1. Use a pen.\n2. Do not talk.\n\n" + PLAIN,
     "aiken.txt": "Which metal rusts?\nA) Gold\nB) Iron\nC) Tin\nANSWER: B\n\n"
     "Which are gases? (Choose two.)\nA) Neon\nB) Zinc\nC) Argon\nANSWER: AC\n",
     "hidden.md": "---\nlayout: exam\n---\n# Test\n\n1. Which *metal* rusts?\n    - A. Gold\n"
@@ -58,6 +58,13 @@ FORMS = {
     "The correct answers are A & C.\n",
     "list.md": BLANK + "## Answer key\n\n1. B. Iron oxidises.\n2. a, c\n",
     "row.txt": BLANK + "Answers\n1-B 2-A,C\n",
+    "named.txt": PLAIN.replace("Answer: B", "Ans. (b)").replace("A, C", "A. Neon, C. Argon"),
+    "because.txt": PLAIN.replace("Answer: B", "👉 Correct: B because it oxidises").replace(
+        "Answer: A, C", "Correct answers:\n- A. Neon\n- C. Argon"
+    ),
+    "columns.txt": PLAIN.replace("A. Gold\nB. Iron\nC. Tin", "A. Gold    C. Tin\nB. Iron")
+    + "\n-----\nGood luck!",
+    "in_title.txt": BLANK.replace("Tin", "Tin\nAnswer: ____") + "Answers: 1. b, 2. a and c\n",
     "untitled.txt": BLANK + "1. B\n2. AC\n",
     "table.md": BLANK + "# Solutions\n\n| No. | Key |\n|---|---|\n| 1 | B |\n| 2 | A, C |\n",
     "moodle.txt": "// exported\n$CATEGORY: top/Chemistry\n\n"
@@ -136,17 +143,21 @@ def test_a_question_keeps_its_statements_and_its_code_and_may_need_no_options():
     ("name", "text", "message"),
     [
         ("a.md", BLANK.replace("2)", "3)"), "a.md: question 1 is followed by number 3"),
-        ("a.txt", PLAIN.replace("2. Which", "3. Which"), "line 13: question 1 is followed by number 3"),
+        (
+            "a.txt",
+            PLAIN.replace("2. It", "It").replace("2. Which", "3. Which"),
+            "line 13: question 1 is followed by number 3",
+        ),
         (
             "a.txt",
             PLAIN.replace("1. It", "It").replace("2. ", ""),
-            "line 17, question 1: 'Answer: A, C' cannot be read",
+            "line 14, question 1: 'A. Neon' cannot be read",
         ),
         ("a.txt", BLANK.replace("2) Which", "Which"), "line 6, question 1: 'Which are gases"),
         (
             "a.txt",
             BLANK.replace("b) Iron\n", ""),
-            "line 3, question 1: 'c\\) Tin' cannot be read here. Option B",
+            "line 1, question 1: option B is missing",
         ),
         ("a.txt", PLAIN.replace("Answer: B", "Answer: D"), "line 4, question 1: the answer 'D' is no label"),
         ("a.txt", PLAIN.replace("A, C", "A, B, C"), "asks for 2 options, and its key names 3"),
@@ -154,6 +165,17 @@ def test_a_question_keeps_its_statements_and_its_code_and_may_need_no_options():
             "a.txt",
             BLANK + "Key\n1. B\n",
             "question 2: there is a list of keys, and this question is not in it",
+        ),
+        ("a.txt", BLANK.replace("Tin", "Tin\nIt is B."), "line 5, question 1: 'It is B.' cannot be read"),
+        ("a.md", "# A\n\n1. Who?\n2. Why?\n\n# B\n\n1. When?\n", "question 2 is followed by number 1"),
+        ("a.txt", PLAIN.replace("A, C", "A"), "asks for 2 options, and its key is A alone"),
+        ("a.txt", BLANK.replace("Iron", "Iron*"), "a star may mark its key"),
+        ("a.md", "| No | Question | Answer |\n|-|-|-|\n| 1 | Who? | Ada |\n", "a row of a table"),
+        ("a.csv", "question,A,B,answer\nWho?,,,Ada\nWhich?,,,B\n", "line 3: .*options are missing"),
+        (
+            "a.json",
+            '{"question": "Which?", "answers": ["tin", "iron"], "correctAnswerIndex": 1}',
+            "may be the options",
         ),
         ("a.md", "1. Which rusts?\n   - Gold\n   - Iron\n", "its list may be the options"),
         ("a.md", "# Iron\n\n1. It rusts.\n2. It is grey.\n", "seems to be notes.*Moodle XML, GIFT"),
@@ -172,6 +194,36 @@ def test_a_question_keeps_its_statements_and_its_code_and_may_need_no_options():
 def test_what_cannot_be_read_is_refused_with_its_place(name, text, message):
     with pytest.raises(UserError, match=message):
         read(name, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1. Capital of France? Answer: Paris", ("Capital of France?", [""], "Paris")),
+        ("Q1: Capital of France?\nA1: Paris", ("Capital of France?", [""], "Paris")),
+        ("1. Gold rusts.\nAnswer: False. It is noble.", ("Gold rusts.", ["True", "False"], "B")),
+        ("1. Iron rusts. (True)", ("Iron rusts.", ["True", "False"], "A")),
+        (
+            "1. Which?\nA. S. aureus\nB. C. difficile\nC. E. coli\nAnswer: C. difficile",
+            ("Which?", ["S. aureus", "C. difficile", "E. coli"], "B"),
+        ),
+        ("1. What is {F}?\nkey = 1\nA. x\nB. y\nAnswer: A", ("What is {F}?\nkey = 1", ["x", "y"], "A")),
+    ],
+)
+def test_a_key_is_told_from_the_text_around_it(text, expected):
+    assert read("exam.txt", text) == [expected]
+
+
+def test_a_sheet_of_keys_beside_the_questions_adds_no_question():
+    book = openpyxl.Workbook()
+    for sheet, table in [
+        (book.active, ["question A B", "Which? tin iron"]),
+        (book.create_sheet(), ["question answer", "1 B"]),
+    ]:
+        for cells in table:
+            sheet.append(cells.split())
+    book.save("quiz.xlsx")
+    assert read("quiz.xlsx") == [("Which?", ["tin", "iron"], None)]
 
 
 def test_moodles_two_formats_agree_and_other_types_are_named():
@@ -226,6 +278,8 @@ def test_kahoots_template_is_read_with_its_empty_numbered_rows():
     [
         ("Which? Select TWO.", "", 2),
         ("Which? (select all that apply)", "A", ANY_NUMBER),
+        ("Which TWO are gases?", "", 2),
+        ("Ctrl+A means: select all", "", None),
         ("Which?", "BC", ANY_NUMBER),
         ("Which two are gases?", "BC", 2),
         ("Which two are gases?", "", None),

@@ -545,6 +545,7 @@ def test_a_question_whose_options_are_too_long_for_the_server_alone_is_unanswere
     ("reply", "chosen"),
     [
         ("A, C", "AC"),
+        ("The correct answers are A and C. B and D are liquids.", "AC"),
         ("<think>A and B?</think>The answers are **B** and **C**.", "BC"),
         ("A. gold\nC. tin", "AC"),
         ("B", "B"),

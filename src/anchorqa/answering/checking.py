@@ -8,15 +8,13 @@ from anchorqa.answering.finished import Finished
 from anchorqa.answering.readings import Case
 from anchorqa.answering.voting import Scorers
 from anchorqa.contexts.schema import Passage
-from anchorqa.evaluation.short_answers import f1
+from anchorqa.evaluation.short_answers import normalised
 from anchorqa.questions.schema import Question, is_short
 from anchorqa.reader.score import ScorerStep
 from anchorqa.reader.tokens.listing import means_all, speaks_of_all
 from anchorqa.reader.verification.claims import Claim, Finding, Label
 from anchorqa.reader.verification.options import plain_options, summary_label
 from anchorqa.reader.verification.verifier import Verifier
-
-SAME_ANSWER = 0.5  # the F1 from which a short answer may be the key in other words
 
 
 class Checked(NamedTuple):
@@ -65,7 +63,10 @@ def _keys(case: Case) -> list[str]:
         return []
     if not is_short(row["options"]):
         return [row["options"][row["labels"].index(label)] for label in row["answer"].split(";")]
-    is_the_same = any(f1(text, row.get("answers") or []) >= SAME_ANSWER for text in case.answers)
+    # One that holds the other, as "Hoboken, New Jersey" does "Hoboken", is no other answer.
+    written = set(normalised(" ".join(case.answers)))
+    accepted = [set(normalised(text)) for text in row.get("answers") or ()]
+    is_the_same = written and any(written <= words or words <= written for words in accepted)
     return list(case.answers) if is_the_same else [row["answer"]]
 
 

@@ -43,7 +43,8 @@ class Result:
         members = self.summary.members
         recipes = {(member.reader, member.order, *member.trained_on) for member in members}
         seeds = [member.seed for member in members]
-        if len(recipes) > 1 or len(set(seeds)) < len(seeds):
+        has_short_answers = any(row.get("f1") is not None for row in self.answers)
+        if len(recipes) > 1 or len(set(seeds)) < len(seeds) or has_short_answers:
             return {}
         by_member = ([np.array(row["member_scores"][i]) for row in self.answers] for i in range(len(seeds)))
         return {seed: credits(scores, self.answers) for seed, scores in zip(seeds, by_member, strict=True)}

@@ -172,14 +172,20 @@ def _worksheets(content: bytes, name: str, columns: Columns, counts: Counter[str
                 parts.append(Part(name, title, list(found)))
         except NoQuestionsError as fault:
             faults.append(fault)
+    if any(draft.options for part in parts for draft in part.drafts):
+        # A sheet of keys or of marks has a column of questions too.
+        parts = [
+            part if any(it.options or it.is_meant_short for it in part.drafts) else part._replace(drafts=[])
+            for part in parts
+        ]
     if faults and not parts:
         raise faults[0]
     for cause in faults:
         log.warning("A sheet is left out. %s", cause)
         counts[LEFT_OUT + "files and sheets without questions"] += 1
-    if len(parts) > 1:
+    if sum(bool(part.drafts) for part in parts) > 1:
         return parts
-    return [Part(name, None, parts[0].drafts if parts else [])]
+    return [part._replace(sheet=None) if part.drafts else part for part in parts] or [Part(name, None, [])]
 
 
 def _subjects(parts: list[Part]) -> list[str]:

@@ -134,7 +134,7 @@ def draft_of(place: str, values: Sequence[Any], fields: Fields, seed: int) -> Dr
         parts.get("question"),
         None,
         None,
-        _answers(parts, place),
+        _answers(parts, fields, place),
         parts.get("passage"),
         parts.get("group"),
         parts.get("document"),
@@ -152,6 +152,8 @@ def draft_of(place: str, values: Sequence[Any], fields: Fields, seed: int) -> Dr
             math.nan if is_empty(values[index]) else values[index] for index in fields.options.values()
         ]
         labels = list(fields.options)
+        # Kahoot's keys are its options' numbers, also where those options are numbers themselves.
+        draft = replace(draft, has_own_labels="correctanswers" in map(plain, fields.names))
     else:
         options, labels = _choices(_as_list(parts.get("options")), place)
         draft = replace(draft, has_own_labels=labels is not None)
@@ -160,18 +162,17 @@ def draft_of(place: str, values: Sequence[Any], fields: Fields, seed: int) -> Dr
     return _without_gaps(replace(draft, options=options, labels=labels, usually=fields.usually))
 
 
-def _answers(parts: dict[str, Any], place: str) -> Any:
-    """Those under `answers` come after that under `answer`."""
+def _answers(parts: dict[str, Any], fields: Fields, place: str) -> Any:
+    """The short answers under `answers` come after that under `answer`."""
     key, others = parts.get("answer"), _as_list(parts.get("answers"))
-    others = others.get("text") if isinstance(others, dict) else others  # as in SQuAD
-    if is_empty(key) or is_empty(others):
-        return others if is_empty(key) else key
+    if is_empty(others) or (fields.has_options and not is_empty(key)):
+        return key
+    others = others.get("text", others) if isinstance(others, dict) else others  # as in SQuAD
     others = others if isinstance(others, list) else [others]
-    if len(others) > 1 and (isinstance(key, int) or key not in others[:1]):
-        raise UserError(
-            f"{place}: 'answers' may be the options. Name it 'options', or put the key first in it."
-        )
-    return [key, *others]
+    has_other_key = any("correct" in plain(name) for name in fields.names) or isinstance(key, int)
+    if not fields.has_options and (has_other_key or isinstance(others[0] if others else "", dict)):
+        raise UserError(f"{place}: 'answers' may be the options. If so, name it 'options'.")
+    return others if is_empty(key) else [key, *others]
 
 
 def _without_gaps(draft: Draft) -> Draft:

@@ -26,7 +26,11 @@ def listed_replies(row: Question) -> list[tuple[int, ...]] | None:
     if (choose := row.get("choose")) is None:
         return None
     options = len(row["options"])
-    sizes = (size for size in range(choose or 2, 1, -1) if math.perm(options, size) <= MAX_REPLIES)
+    sizes = (
+        size
+        for size in range(min(choose or 2, options - 1), 1, -1)
+        if math.perm(options, size) <= MAX_REPLIES
+    )
     return list(permutations(range(options), size)) if (size := next(sizes, None)) else None
 
 

@@ -67,9 +67,12 @@ def verdict_place(text: str, letters: Sequence[str]) -> int | None:
 
 
 def letters_named(text: str, letters: Sequence[str]) -> set[str]:
-    """Of a question with several right options: the last list of letters, or else those that start lines."""
+    """Of a question with several right options: a list of letters, or else those that start lines."""
     said = without_thoughts(text)
-    lists = _LETTER_LIST.findall(said)
+    # The list that is called the answer decides. Without one the first does, since others come in reasons.
+    lists = _LETTER_LIST.findall(said)[:1] + re.findall(
+        rf"(?i:answers?(?: is| are)?)\W*({_LETTER_LIST.pattern})", said
+    )
     named = (
         re.findall(r"\b[A-Z]\b", lists[-1]) if lists else [it["letter"] for it in _LINE_START.finditer(said)]
     )

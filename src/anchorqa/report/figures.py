@@ -43,8 +43,10 @@ def accuracies(summary: Summary, member_labels: Sequence[str]) -> list[Shown]:
 
 def agreement(stored: Stored) -> list[list[float]]:
     """For each two members, the share of questions on which they choose alike."""
-    numbers = range(len(stored.run.members))
-    picks = np.array([[scores.argmax() for scores in stored.member_scores(number)] for number in numbers])
+    by_member = (stored.predictions(member.result.predictions) for member in stored.run.members)
+    picks = np.array(
+        [[row.get("text") or str(np.argmax(row["scores"])) for row in rows] for rows in by_member]
+    )
     return (picks[:, None] == picks[None]).mean(axis=2).tolist()
 
 

@@ -9,29 +9,38 @@ from anchorqa.documents.lines import TextLine
 
 BULLET = re.compile(r"^(?:[•◦▪■●○‣·\uf0b7\uf0a7]\s*|[-*+]\s+)")
 _NUMBER = re.compile(
-    r"(?:Q(?:uestion)?\.? ?#?(?P<named>\d{1,4})\b\s*[.):–—-]?|\(?(?P<bare>\d{1,4})(?:[.)](?!\d)|\t))\s*",
-    re.IGNORECASE,
+    r"(?:(?i:Q(?:uestion)?)\.? ?#?(?P<named>\d{1,4})\b(?:\s*[.):–—-]|(?!\s*[a-z]))"
+    r"|\(?(?P<bare>\d{1,4})(?:[.)](?!\d)|\t))\s*"
 )
+_BOX = r"\[[ xX]?\]|\( \)|[☐☑☒✓✔✅]\ufe0f?"
 _OPTION = re.compile(
-    r"(?P<box>\[[ xX]?\]|\([ ]\)|[☐☑☒✓✔✅*])?\s*(?:\(?(?P<letter>[A-Za-z])(?:[.:](?:\s+|$)|\)\s*|\t))?"
+    rf"(?P<box>{_BOX}|\*)?\s*"
+    r"(?:[(\[]?(?P<letter>[A-Za-z])(?:[.:](?:\s+|$)|\.(?=[A-Z][a-z])|[)\]]\s*|\t| [–-] (?=[A-Z])))?"
+    rf"(?P<later_box>{_BOX})?\s*"
 )
-_TICK = re.compile(r"\s*(?:[✓✔✅]\ufe0f?|[(\[]correct(?: answer)?[)\]])$", re.IGNORECASE)
-# The first word may be the title of a box that hides the key.
+_TICK = re.compile(
+    r"\s*(?:[✓✔✅].*|[(\[]correct(?: answer)?[)\]].*|(?:←|<?[–—-]+) ?correct(?: answer)?)$", re.I
+)
+_CROSS = re.compile(r"\s*(?:[✗✘❌].*|[(\[](?:incorrect|wrong)[)\]].*)$", re.IGNORECASE)
+_KEY_WORDS = (
+    r"(?:the )?(?:(?:correct|right|model|sample) (?:answer|option|choice|response)s?|correct"
+    r"|answers?(?: key| \d+)?|ans\.?|key|solutions?)(?:\(s\))?"
+)
 _KEY = re.compile(
-    r"(?:(?:show )?answers?\s+)?(?:the )?"
-    r"(?:(?:correct|right)(?: (?:answer|option|choice)s?)?|answers?(?: key)?|ans\.?|key|solutions?)(?:\(s\))?"
-    r"(?:\s*[:=]\s*|\s+[–—-]\s+|\s*$|(?<=[rns]) (?:is|are):? (?=(?-i:[A-Z])\b))",
+    r"[^\w\s]*\s*(?:"
+    r"(?:click (?:here )?to )?(?:show|reveal|see)(?: the)?(?: answer| solution)?\W*$"  # the title of a box
+    rf"|(?:(?:show )?answers?\s+)?{_KEY_WORDS}"
+    r"(?:\s*:-?\s*|\s+[–—-]\s+|\s*$|(?: is:?| are:?)?[ -](?=(?-i:[A-H](?:$|[.,)]| and | & )|\([A-Ha-h]\))))"
+    r"|(?-i:A)\d+[:.]\s+)",
     re.IGNORECASE,
 )
+_KEY_WITHIN = re.compile(rf"\s(?=[(\[]?{_KEY_WORDS}:\s*\S)|\s(?=\((?:true|false)\)$)", re.IGNORECASE)
 EXPLANATION = re.compile(
-    r"(?:explanation|rationale|feedback|reason|hint|references?)\s*(?::|$)", re.IGNORECASE
+    r"\W*(?:explanation|rationale|feedback|hint|references?|why)\s*(?::|$)", re.IGNORECASE
 )
-_LETTER = r"\(?[A-Za-z]\)?"
-# Letters, up to where an explanation or the option's text begins.
-_LETTERS = re.compile(
-    rf"{_LETTER}(?:(?:\s*(?:[,;&/+]|\band\b)+\s*)+{_LETTER})*(?=$|[.:](?:\s|$)|(?<=\))\s|\s+[(–—-]|\t)"
-)
-_ENTRY = re.compile(rf"(?:Q(?:uestion)? ?)?(\d{{1,4}})(?:[.):]\s*|\s*[–—-]\s*|\s+)({_LETTERS.pattern}|\S.*)")
+# What stands between questions, although it is not marked as a heading.
+_DIVIDER = re.compile(r"(?i:part|section|unit|chapter) (?:\d+|[IVX]+|[A-Z])\b(?:[:.–— -].{0,60})?(?<![.?])")
+FILLER = re.compile(r"[\W_]{3,}|\W*(?:end of (?:the )?\w+|good luck)\W*", re.IGNORECASE)
 
 
 class Option(NamedTuple):
@@ -49,70 +58,70 @@ def number_of(line: TextLine) -> tuple[int, str] | None:
 
 def option_of(line: TextLine) -> Option | None:
     text = _unbulleted(line)
+    if text in ("True", "False") and text != line.text:
+        return Option(None, False, text)
     found = _OPTION.match(text)
-    if not found or not (found["letter"] or found["box"] not in (None, "*")):
+    if not found or not (found["letter"] or found["box"] not in (None, "*")) or key_of(line) is not None:
         return None
-    is_ticked = found["box"] not in (None, "[]", "[ ]", "( )", "☐")
+    is_ticked = not {found["box"], found["later_box"]} <= {None, "[]", "[ ]", "( )", "☐"}
     return Option(found["letter"] and found["letter"].upper(), is_ticked, text[found.end() :])
 
 
 def without_tick(option: Option) -> Option:
-    """A tick may also follow the option."""
+    """A tick or a cross may also follow the option."""
     text, ticks = _TICK.subn("", option.text)
-    return Option(option.letter, option.is_ticked or bool(ticks), text)
+    return Option(option.letter, option.is_ticked or bool(ticks), _CROSS.sub("", text))
 
 
 def key_of(line: TextLine) -> str | None:
     """What follows "Answer:". It is empty if the word stands alone."""
     text = _unbulleted(line)
-    found = _KEY.match(text)
-    return text[found.end() :] if found else None
-
-
-def letters_in(key: str) -> str | None:
-    """Those that a key begins with, as in "B, D" or "B. Iron"."""
-    key = re.sub(r"(?i)^(?:options?|choices?) ", "", key)
-    found = _LETTERS.match(key)
-    return ";".join(re.findall(r"\b[A-Za-z]\b", found[0])).upper() if found else None
-
-
-def entries_in(line: TextLine) -> list[tuple[int, str]]:
-    """The numbers and keys in a line of a list of keys, as in "1. B   2. C"."""
-    parts = re.split(r"(?<=[A-Z])[,;]?\s+(?=\d{1,4}(?:[.):-]\s*|\t)[A-Z]\b)", _unbulleted(line))
-    entries = [(part, _ENTRY.match(part)) for part in parts]
-    return [(int(found[1]), part[found.start(2) :]) for part, found in entries if found]
+    if truth := re.fullmatch(r"(?i)\((true|false)\)", text):
+        return truth[1]
+    if not (found := _KEY.match(text)):
+        return None
+    return text[found.end() :].removesuffix({"(": ")", "[": "]"}.get(text[0], ""))
 
 
 def is_marked(line: TextLine) -> bool:
     return bool(number_of(line) or option_of(line)) or key_of(line) is not None
 
 
+def is_heading(line: TextLine) -> bool:
+    return (line.is_heading or bool(_DIVIDER.fullmatch(line.text))) and not is_marked(line)
+
+
 def one_mark_each(line: TextLine) -> Iterator[TextLine]:
-    """Divide a line that holds several options, as in "Which? a) iron b) tin", or a key after its options."""
+    """Divide a line that holds several options, as in "Which? a) iron b) tin", or a key at its end."""
     text = _unbulleted(line)
-    first = re.search(r"(?:^|(?<=[\s?:]))(\(?)([Aa])([.)])\s", text)
-    starts = []
-    if option := option_of(line):
-        first = re.match(r"(\(?)([A-Za-z])([.)])\s", text)
-    if first and not line.is_code and key_of(line) is None:
-        starts.append(first.start())
-        opening, letter, closing = first.groups()
-        for later in ascii_uppercase[ascii_uppercase.index(letter.upper()) + 1 :]:
-            mark = opening + (later if letter.isupper() else later.lower()) + closing
-            if not (found := re.compile(rf"(?<=\s){re.escape(mark)}\s").search(text, starts[-1] + 3)):
-                break
-            starts.append(found.start())
-    # Two could be words of a sentence, as in "Vitamin A. Not vitamin B. ", unless a tab parts them.
-    if len(starts) < 3 and not (len(starts) == 2 and (text[starts[1] - 1] == "\t" or ")" in first[0])):  # type: ignore[index]
-        starts = []
-    if (option or starts) and (key := re.search(r"(?i)\s(?=(?:correct )?answer: )", text)):
-        starts.append(key.end())
+    starts = [] if key_of(line) is not None else _option_starts(text, bool(option_of(line)))
+    if (starts or option_of(line) or number_of(line)) and (key := _KEY_WITHIN.search(text, len(text[:4]))):
+        is_own_mark = not text[: key.start()].rstrip().endswith((" the", " your", " best"))
+        starts = [*(start for start in starts if start < key.end()), *[key.end()] * is_own_mark]
     if not starts:
         yield line
         return
     for start, end in zip([0, *starts], [*starts, len(text)], strict=True):
         if part := text[start:end].strip():
             yield line._replace(text=part)
+
+
+def _option_starts(text: str, is_option: bool) -> list[int]:
+    """Options are parted by a wide gap, or else their letters must run on."""
+    if is_option and (gaps := list(re.finditer(r"(?:\t| {2,})(?=\(?[A-Za-z][.)]\s)", text))):
+        return [gap.end() for gap in gaps]
+    first = re.search(r"^(\(?)([A-Za-z])([.)])\s" if is_option else r"(?<=[\s?:])(\(?)([Aa])([.)])\s", text)
+    if not first:
+        return []
+    starts = [first.start()]
+    opening, letter, closing = first.groups()
+    for later in ascii_uppercase[ascii_uppercase.index(letter.upper()) + 1 :]:
+        mark = opening + (later if letter.isupper() else later.lower()) + closing
+        if not (found := re.compile(rf"(?<=\s){re.escape(mark)}\s").search(text, starts[-1] + 4)):
+            break
+        starts.append(found.start())
+    # Two could be words of a sentence, as in "Vitamin A. Not vitamin B. ".
+    return starts if len(starts) > 2 or (len(starts) == 2 and (closing == ")" or is_option)) else []
 
 
 def _unbulleted(line: TextLine) -> str:

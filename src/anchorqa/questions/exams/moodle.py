@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
+from anchorqa.documents.lines import PICTURES
 from anchorqa.questions.question import Draft
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import LEFT_OUT
@@ -19,6 +20,7 @@ _GIFT_QUESTION = re.compile(
     r"(?:::.*?::\s*)?(?:\[(html|moodle|plain|markdown)\])?([^{}]*)(?:\{([^{}]*)\}([^{}]*))?", re.DOTALL
 )
 _GIFT_CHOICE = re.compile(r"\s*(?:%(-?[\d.]+)%)?(?:\[(?:html|moodle|plain|markdown)\])?([^#]*)")
+_PICTURE = "[picture]"
 _HIDING = 0xF0000  # an escaped character is moved this far, among the private ones, until the rest is parsed
 
 
@@ -37,12 +39,15 @@ def is_gift(text: str) -> bool:
 
 def drafts_of(questions: Iterator[Exported], counts: Counter[str]) -> Iterator[Draft]:
     for number, question in enumerate(questions, 1):
-        if question.type not in _READ_TYPES:
-            log.warning("%s is left out, since its type is '%s'.", question.place, question.type)
-            counts[f"{LEFT_OUT}questions of the type '{question.type}'"] += 1
-            continue
         best = max((share for _, share in question.answers), default=0)
         right = [share > 0 and (share == best or not question.is_single) for _, share in question.answers]
+        is_either = question.type == "multichoice" and question.is_single and sum(right) > 1
+        kind = "multichoice, with a choice of right answers" if is_either else question.type
+        if kind not in _READ_TYPES:
+            log.warning("%s is left out, since its type is '%s'.", question.place, kind)
+            counts[f"{LEFT_OUT}questions of the type '{kind}'"] += 1
+            continue
+        counts.update([PICTURES] * question.text.count(_PICTURE))
         texts = [text for text, _ in question.answers]
         options, key = [], [text for text, is_right in zip(texts, right, strict=True) if is_right]
         if question.type == "multichoice":
@@ -100,8 +105,9 @@ def gift_questions(text: str, name: str) -> Iterator[Exported]:
         line, counted = line + hidden.count("\n", counted, block.start()), block.start()
         source = re.sub(r"(?m)^//$", "", block[0]).strip()
         if source.startswith("$CATEGORY:"):
-            category = _unhidden(source.removeprefix("$CATEGORY:"))
-        elif source:
+            named, _, source = source.removeprefix("$CATEGORY:").partition("\n")
+            category = _unhidden(named)
+        if source := source.strip():
             yield _gift_question(source, f"{name}, line {line}", category)
 
 
@@ -157,6 +163,14 @@ def _share(written: str | None, place: str) -> float:
 def _shown(markup: str) -> str:
     from bs4 import BeautifulSoup
 
-    markup = re.sub(r"(?i)<sup>", "^", re.sub(r"(?i)<br\b[^>]*>|</(?:p|div|li|tr)>", "\n", markup))
+    for tags, text in {
+        r"<br\b|</(?:p|div|li|tr)": "\n",
+        "</t[dh]": " ",
+        "<sup": "^",
+        "<img": _PICTURE,
+    }.items():
+        markup = re.sub(rf"(?i)(?={tags}\b)", text, markup)
     lines = BeautifulSoup(f"<div>{markup}</div>", "html.parser").get_text().splitlines()
-    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+    return "\n".join(
+        line.rstrip() if "<pre" in markup else " ".join(line.split()) for line in lines if line.strip()
+    )

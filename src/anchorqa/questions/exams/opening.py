@@ -10,6 +10,7 @@ from anchorqa.documents.lines import TextLine, plain_lines
 from anchorqa.documents.pandoc import Pandoc
 from anchorqa.documents.paragraphs import UnreadableError
 from anchorqa.questions.exams import moodle
+from anchorqa.questions.exams.marks import key_of, option_of
 from anchorqa.questions.exams.parse import exam_drafts, is_exam
 from anchorqa.questions.question import Draft
 from anchorqa.runtime.errors import UserError
@@ -37,9 +38,10 @@ def document_drafts(content: bytes, name: str, counts: Counter[str]) -> list[Dra
             if not re.search(r"<quiz[\s>]", text):
                 raise _seems(name, "XML or HTML, but no export of Moodle. If it is a page, name it .html")
             return list(moodle.drafts_of(moodle.xml_questions(content, name), counts))
-        if plain_suffix(name) == ".gift" or moodle.is_gift(text):
-            return list(moodle.drafts_of(moodle.gift_questions(text, name), counts))
         lines = list(plain_lines(text))
+        has_marks = any(option_of(line) or key_of(line) for line in lines)
+        if plain_suffix(name) == ".gift" or (moodle.is_gift(text) and not has_marks):
+            return list(moodle.drafts_of(moodle.gift_questions(text, name), counts))
     if not is_exam(lines):
         raise _seems(name, _what_lines_are(lines))
     return exam_drafts(lines, name, counts)
@@ -72,7 +74,7 @@ def _what_lines_are(lines: list[TextLine]) -> str:
         return "empty, or a scan. If it is a scan, give it a text layer by OCR"
     if any(all(line.text.count(mark) > 1 for line in lines[:5]) for mark in ",;\t") and len(lines) > 1:
         return "a table. Save it as .csv, .tsv or .xlsx"
-    return "notes, since it has no numbered questions. Notes go after --from"
+    return "notes, since it has no numbered questions with options, keys or question marks. Notes go after --from"
 
 
 def _seems(name: str, what: str) -> UserError:

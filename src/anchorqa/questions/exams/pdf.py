@@ -1,5 +1,6 @@
 """The lines of an exam in a PDF. Layout analysis parts a list's marks from its text, so they are rejoined."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -8,6 +9,7 @@ from anchorqa.documents.pdf import HEADING_SIZE, SAME_HEIGHT, without_running_li
 from anchorqa.documents.pdf_lines import Line, page_boxes
 from anchorqa.questions.exams.marks import is_marked, number_of
 
+_MARKS = re.compile(r"[(\[]\d+(?: marks?| points?)?[)\]]")  # that a question is worth, at the margin
 COLUMN_WIDTH = 180  # points, at least
 FULL_LINE = 0.6  # of the longest line. Only after a longer one can the text have been wrapped
 
@@ -41,4 +43,5 @@ def _in_reading_order(lines: list[Line]) -> Iterator[Line]:
             rows[-1].append(line)
         for row in rows:
             first, *others = sorted(row, key=lambda line: line.left)
-            yield first._replace(text="\t".join(line.text for line in (first, *others)))
+            parts = [first, *(line for line in others if not _MARKS.fullmatch(line.text))]
+            yield first._replace(text="\t".join(line.text for line in parts))

@@ -70,7 +70,9 @@ def summary_label(option: str, labels: Sequence[Label]) -> Label:
     """Of "All of these" or "None of these". Since one option is right, two true ones settle the first."""
     supported, contradicted = labels.count(Label.SUPPORTED), labels.count(Label.CONTRADICTED)
     if means_all(option):
-        return Label.SUPPORTED if supported > 1 else Label.CONTRADICTED if contradicted else Label.NOT_STATED
+        if (supported > 1) == bool(contradicted):  # nothing is known, or the labels conflict
+            return Label.NOT_STATED
+        return Label.CONTRADICTED if contradicted else Label.SUPPORTED
     if supported:
         return Label.CONTRADICTED
     return Label.SUPPORTED if labels and contradicted == len(labels) else Label.NOT_STATED
