@@ -74,7 +74,7 @@ def _what_lines_are(lines: list[TextLine]) -> str:
         return "empty, or a scan. If it is a scan, give it a text layer by OCR"
     if any(all(line.text.count(mark) > 1 for line in lines[:5]) for mark in ",;\t") and len(lines) > 1:
         return "a table. Save it as .csv, .tsv or .xlsx"
-    return "notes, since it has no numbered questions with options, keys or question marks. Notes go after --from"
+    return "notes, since no numbered question has options, a key or a question mark. Notes go after --from"
 
 
 def _seems(name: str, what: str) -> UserError:
