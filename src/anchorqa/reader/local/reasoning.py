@@ -1,5 +1,6 @@
 """Lets a model write its reasoning or a short answer, always taking its likeliest token."""
 
+import gc
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from anchorqa.reader.tokens.conversation import Conversation
 from anchorqa.reader.tokens.sequences import Example
 from anchorqa.reader.tokens.tokenising import ConversationTokenizer
 from anchorqa.reader.verdict import verdict_place
+from anchorqa.runtime.hardware import return_freed_memory
 from anchorqa.runtime.progress import Progress
 
 SAVE_SECONDS = 60
@@ -80,6 +82,8 @@ class Writer:
         while waiting:
             count = self.runner.within_memory(lambda: self._write_longest(waiting))
             del waiting[-count:]
+            gc.collect()  # or the keys and values of several batches pile up
+            return_freed_memory()
         return [self._reply(self._written(index)) for index in everything]
 
     def _write_longest(self, waiting: list[int]) -> int:
