@@ -261,7 +261,8 @@ def test_the_numbers_of_a_data_frame_keep_their_digits(dtype):
 
 def test_answers_have_the_callers_index_and_booleans():
     asked = pd.DataFrame({"question": ["Why?", None, "How?", "Who?"]}, index=[7, 1, 3, 5])
-    rows = [{"right": right, "covered": "true", "confidence": None} for right in ("yes", "tied", None)]
+    common = {"covered": "true", "confidence": None, "doubtful_key": "false"}
+    rows = [{"right": right, **common} for right in ("yes", "tied", None)]
     answers = answers_frame(rows, asked)
     assert answers["right"].to_dict() == {7: True, 3: False, 5: None}
     assert (answers["right"].dtype, answers["covered"].dtype) == ("boolean", bool)

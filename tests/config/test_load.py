@@ -146,8 +146,14 @@ def test_the_local_benchmark_config_sets_sources_only():
         "linkers": {"default": {"gold"}},
     }
     sources |= {
-        "evidence": {"default_articles": {"extra_corpora"}, "trivia_linked": True, "trivia_unlinked": True},
-        "ensembles": {name for name in real.ensembles if name.startswith("trivia") or "_untrained" in name},
+        "evidence": {
+            "default_articles": {"extra_corpora"},
+            "followed_articles": True,
+            "trivia_linked": True,
+            "trivia_unlinked": True,
+        },
+        "ablations": {"following"},
+        "ensembles": {name for name in real.ensembles if re.search("^trivia|^following|_untrained", name)},
     }
     assert real.model_dump(exclude=sources) == default.model_dump(exclude=sources)
     for name in ("arc_challenge", "arc_easy", "openbookqa"):

@@ -65,7 +65,11 @@ def test_ask_and_explain_work_with_a_server(folder, server, anchorqa_command):
     before = len(questions_asked(server))
     asked = ["ask", "What is frozen?", "-o", "fire", "-o", "water", "--ensemble", "served"]
     assert anchorqa_command(folder, *asked).stdout.startswith("B. water")
-    assert len(questions_asked(server)) == before + 1
+    prompts = [request["body"]["messages"][-1]["content"] for request in questions_asked(server)[before:]]
+    assert [prompt.startswith("Text: ") for prompt in prompts] == [
+        False,
+        True,
+    ]  # the verifier asks too
     explained = anchorqa_command(folder, "explain", "served", "q1").stdout
     assert re.search(
         r"user: Question: What is hot\?.*assistant: A\nuser: A magnet attracts iron", explained, re.S

@@ -19,7 +19,7 @@ def check_meant_short(drafts: Sequence[Draft], rows: Sequence[Question]) -> None
     pairs = zip(drafts, rows, strict=True)
     short = [(draft, row) for draft, row in pairs if is_short(row["options"]) and not draft.is_meant_short]
     suspects = short if all(_may_have_options(*pair) for pair in short) else []
-    for draft, row in suspects or [pair for pair in short if _LABELS.fullmatch(pair[1]["answer"] or "")]:
+    for draft, row in suspects or [pair for pair in short if _is_out_of_place(*pair)]:
         key = f", and its answer is '{row['answer']:.40}'" if row["answer"] else ""
         raise UserError(f"{draft.place}: the question's options are missing{key}. {ADVICE}")
 
@@ -30,3 +30,10 @@ def _may_have_options(draft: Draft, row: Question) -> bool:
     cells = [str(it) for value in draft.own.values() for it in (value if value in lists else [value])]
     key = row["answer"] or ""
     return len(cells) > 1 and (not key or key in cells or bool(re.fullmatch(r"\d", key)))
+
+
+def _is_out_of_place(draft: Draft, row: Question) -> bool:
+    """Its key is a label, or it is a remark in a table of options, such as "End of quiz"."""
+    if row["answer"]:
+        return bool(_LABELS.fullmatch(row["answer"]))
+    return bool(draft.slots) and "?" not in row["question"] and len(row["question"].split()) < 4

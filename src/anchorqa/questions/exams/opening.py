@@ -65,7 +65,7 @@ def _text(content: bytes, name: str) -> str:
         if content.startswith(start):
             raise _seems(name, what)
     if "\0" in (text := decoded(content)):
-        raise _seems(name, f"no text, but {mimetypes.guess_type(name)[0] or 'binary data'}")
+        raise _seems(name, f"binary data, and its suffix says {mimetypes.guess_type(name)[0] or 'nothing'}")
     return text
 
 
