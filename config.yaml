@@ -129,6 +129,8 @@ evidence:
     linked_articles: default_passages
     max_abstracts: 0
     pool: {max_length: 96, by_words: true}
+  default_article_chains:  # likewise, with the passages that links lead to from those
+    {extends: default_articles, follow: {corpus: default_passages}}
 
 # Each reader starts from these.
 reader_defaults:
@@ -237,10 +239,10 @@ readers:
 ensembles:
   arc_challenge:
     dataset: arc_challenge  # the questions to answer
-    members: &members       # readers
+    members:                # readers
       - {reader: pooled_linked, skip_first_stage: true}  # a CPU can afford too little of RACE to gain from it
       - {reader: strong_closed}
-      - {reader: strong_checking}
+      - {reader: strong_checking, evidence: default_article_chains}
       - {reader: bm25, evidence: default_articles}
     logit: {}               # fits the members' weights on dev; null sums them by each one's `weight`
     collapsed: exclude      # or include: what becomes of a member that stayed at chance
@@ -252,7 +254,14 @@ ensembles:
       - {reader: strong_checking}
       - {reader: bm25, evidence: default_articles}
     logit: {}
-  openbookqa: {dataset: openbookqa, members: *members, logit: {}}
+  openbookqa:
+    dataset: openbookqa
+    members:
+      - {reader: pooled_linked, skip_first_stage: true}
+      - {reader: strong_closed}
+      - {reader: strong_checking}
+      - {reader: bm25, evidence: default_articles}
+    logit: {}
   # The same with small models alone.
   arc_challenge_quick:
     dataset: arc_challenge

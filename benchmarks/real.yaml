@@ -46,7 +46,6 @@ corpora:
 evidence:
   default_articles:
     extra_corpora: [ck12_sections, large_passages]
-  followed_articles: {extends: default_articles, follow: {corpus: default_passages}}
   trivia_unlinked: &trivia {k: 2, pool: {max_length: 96, by_words: true}}
   trivia_linked: {<<: *trivia, linker: default, linked_articles: large_passages, max_abstracts: 0}
 
@@ -54,9 +53,13 @@ ensembles:
   # The default ensembles without their trained member.
   arc_challenge_untrained:
     dataset: arc_challenge
+    members:
+      [{reader: strong_closed}, {reader: strong_checking, evidence: default_article_chains}, {reader: bm25, evidence: default_articles}]
+    logit: {}
+  arc_easy_untrained:
+    dataset: arc_easy
     members: &untrained [{reader: strong_closed}, {reader: strong_checking}, {reader: bm25, evidence: default_articles}]
     logit: {}
-  arc_easy_untrained: {dataset: arc_easy, members: *untrained, logit: {}}
   openbookqa_untrained: {dataset: openbookqa, members: *untrained, logit: {}}
   # The readers of evidence in these two have as many tokens.
   trivia:
@@ -72,7 +75,7 @@ ablations:
   following:  # whether the default ensembles should follow links
     reader: strong_checking
     datasets: [arc_challenge, some_trivia]
-    rows: [{label: Search, evidence: default_articles}, {label: Links, evidence: followed_articles}]
+    rows: [{label: Search, evidence: default_articles}, {label: Links, evidence: default_article_chains}]
 
 datasets:
   some_trivia: {dev: trivia/dev.jsonl, first: {dev: 200}, corpora: [openstax], wiki: default}

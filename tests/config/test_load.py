@@ -146,12 +146,8 @@ def test_the_local_benchmark_config_sets_sources_only():
         "linkers": {"default": {"gold"}},
     }
     sources |= {
-        "evidence": {
-            "default_articles": {"extra_corpora"},
-            "followed_articles": True,
-            "trivia_linked": True,
-            "trivia_unlinked": True,
-        },
+        "evidence": {name: {"extra_corpora"} for name in ("default_articles", "default_article_chains")}
+        | {"trivia_linked": True, "trivia_unlinked": True},
         "ablations": {"following"},
         "ensembles": {name for name in real.ensembles if re.search("^trivia|^following|_untrained", name)},
     }
