@@ -32,7 +32,7 @@ circular,Where was the director of Night Ferry born?,Korso,Tavik,B
 ambiguous,Where was the author of the novel Glass Orchard born?,Korso,Dunmore,B
 unmarked,Which liquid cools the kiln?,oil,glycol,B
 wrong key,What does the red loop carry?,oil,water,B
-short,Which liquid is the kiln cooled by?,,,glycol
+short,In which town was the author of the novel Glass Orchard born?,,,Dunmore
 """
 GOLD = {"circular": ["Night Ferry.md", "people/ortel.md"], "unmarked": ["Kiln.md", "Blue loop.md"]}
 
@@ -41,7 +41,7 @@ def reply(body):
     prompt = body["messages"][-1]["content"]
     if re.search(r"^A\. ", prompt, re.MULTILINE):
         return picks_a_mentioned_option(body)
-    return chat_reply("<think>Oil?</think> **Glycol**." if "It carries glycol" in prompt else "A")
+    return chat_reply("<think>Korso?</think> **Dunmore**." if "He was born in Dunmore" in prompt else "A")
 
 
 @pytest.fixture(scope="module")
@@ -127,15 +127,16 @@ def test_a_chain_is_cited_for_a_short_answer_too_and_a_wrong_key_is_flagged(link
     answers = pd.read_csv(linked / paths.answers("quiz"), index_col="id")
     short = answers.loc["short"]
     assert (short["answer"], short["f1"], short["document"]) == (
-        "Glycol",
+        "Dunmore",
         1,
-        "Kiln.md\nBlue loop.md",
+        "Glass Orchard.md\nauthors/Ben Hale.md",
     )
     assert answers.index[answers["doubtful_key"]].tolist() == ["wrong key"]
     assert answers.loc["wrong key", "against_key"] == "Red loop.md: “It carries oil from the cellar.”"
     assert "speaks against: 1 (wrong key)" in anchorqa_command(linked, "show", "quiz").stdout
     asked = anchorqa_command(linked, "ask", short["question"]).stdout
-    assert asked.startswith("Glycol\n") and asked.count("Covered by") == 2
+    assert asked.startswith("Dunmore\n") and asked.count("Covered by") == 2
+    assert "Answer: Dunmore" in anchorqa_command(linked, "explain", "quiz", "short").stdout
 
 
 def test_a_reader_that_cannot_write_is_refused_before_any_job(linked, anchorqa_command):

@@ -164,10 +164,9 @@ class Answerer:
             for member in self.run.voters
             if repr(member.step) in given and not answer.unanswered
         ]
-        picks = ";".join(chosen(np.array(answer.scores), row))
-        return case_of(
-            row, answer.answer and (answer.answer if is_short(row["options"]) else picks), readings
-        )
+        if answer.unanswered or is_short(row["options"]):
+            return case_of(row, answer.answer, readings)
+        return case_of(row, ";".join(chosen(np.array(answer.scores), row)), readings)
 
     def _check_answerable(self, rows: list[Question]) -> None:
         for member in self.run.voters:
