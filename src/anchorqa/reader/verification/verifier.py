@@ -64,87 +64,78 @@ class Verifier:
         _ = self._ranker, self._nli
 
     def verify(self, claims: Sequence[Claim]) -> list[Finding]:
-        by_claim = self._candidates(claims)
-        with_text = [
-            (claim, candidates) for claim, candidates in zip(claims, by_claim, strict=True) if candidates
-        ]
-        findings = self._supported(
-            [(claim, _shortest(its, self.step.threshold + CLEARANCE)) for claim, its in with_text]
-        )
-        denials = {
-            number: (
-                claim,
-                min(relevant, key=lambda it: (len(it.sentences), -it.contradiction)),
-            )
-            for number, (claim, candidates) in enumerate(with_text)
-            if (findings[number].support or 0) <= min(MOST_SUPPORT, self.step.threshold)
-            and (relevant := list(filter(_may_contradict, candidates)))
+        by_claim = dict(enumerate(self._candidates(claims)))
+        enough = self.step.threshold + CLEARANCE
+        best = {
+            number: _shortest(candidates, enough) for number, candidates in by_claim.items() if candidates
         }
-        for number, is_denied in zip(denials, self._are_about_it(list(denials.values())), strict=True):
-            if is_denied:
-                findings[number] = Finding(
-                    Label.CONTRADICTED, denials[number][1].sentences, findings[number].support
-                )
-        found = iter(findings)
-        return [next(found) if candidates else Finding(Label.NOT_STATED) for candidates in by_claim]
+        supports = self._supports(claims, best)
+        unsupported = {number: by_claim[number] for number, it in supports.items() if it <= MOST_SUPPORT}
+        denials = self._denials(claims, unsupported)
+
+        def finding(number: int) -> Finding:
+            support = supports.get(number)
+            if support is not None and support >= self.step.threshold:
+                return Finding(Label.SUPPORTED, best[number].sentences, support)
+            if number in denials:
+                return Finding(Label.CONTRADICTED, denials[number].sentences, support)
+            return Finding(Label.NOT_STATED, (), support)
+
+        return list(map(finding, by_claim))
 
     def _candidates(self, claims: Sequence[Claim]) -> list[list[Candidate]]:
         by_claim = [statements(claim.passages, claim.row) for claim in claims]
         if not any(by_claim):
             return [[] for _ in claims]
         singles = [[[sentence] for sentence in sentences] for sentences in by_claim]
+        relevance_of_singles = iter(self._ranker.score(*_texts(claims, singles)).tolist())
         groups = []
-        for sentences, relevance in zip(by_claim, self._relevance(claims, singles), strict=True):
-            order = sorted(range(len(sentences)), key=lambda index: -relevance[index])
+        for sentences in by_claim:
+            scores = list(islice(relevance_of_singles, len(sentences)))
+            order = sorted(range(len(sentences)), key=lambda index: -scores[index])
             groups.append(_groups([sentences[index] for index in order]))
-        pairs = [
-            (as_text(group), claim.hypothesis)
-            for claim, its in zip(claims, groups, strict=True)
-            for group in its
-        ]
-        odds = iter(self._nli.log_odds(*zip(*pairs, strict=True)).tolist())
+        hypotheses, premises = _texts(claims, groups)
+        relevance = iter(self._ranker.score(hypotheses, premises).tolist())
+        odds = iter(self._nli.log_odds(premises, hypotheses).tolist())
+
+        def candidate(claim: Claim, sentences: list[Passage]) -> Candidate:
+            entailment, contradiction = next(odds)
+            if claim.truth is False:  # it claims the opposite of the question's words
+                entailment, contradiction = contradiction, entailment
+            return Candidate(sentences, next(relevance), entailment, contradiction)
+
         return [
-            # "False" claims the opposite of the question's words.
-            [
-                Candidate(*pair, *next(odds)[:: -1 if claim.truth is False else 1])
-                for pair in zip(its, relevance, strict=True)
-            ]
-            for claim, its, relevance in zip(claims, groups, self._relevance(claims, groups), strict=True)
+            [candidate(claim, it) for it in of_claim] for claim, of_claim in zip(claims, groups, strict=True)
         ]
 
-    def _relevance(self, claims: Sequence[Claim], groups: list[list[list[Passage]]]) -> list[list[float]]:
-        pairs = [
-            (claim.hypothesis, as_text(group))
-            for claim, its in zip(claims, groups, strict=True)
-            for group in its
-        ]
-        scores = iter(self._ranker.score(*zip(*pairs, strict=True)).tolist())
-        return [list(islice(scores, len(its))) for its in groups]
-
-    def _supported(self, best: list[tuple[Claim, Candidate]]) -> list[Finding]:
-        threshold = self.step.threshold
-        asked = {
-            number: claim.asking_if_stated(as_text(candidate.sentences))
-            for number, (claim, candidate) in enumerate(best)
-            if abs(candidate.support() - threshold) < DOUBT
+    def _supports(self, claims: Sequence[Claim], best: dict[int, Candidate]) -> dict[int, float]:
+        """By the number of the claim, as `best` is."""
+        in_doubt = {
+            number: it for number, it in best.items() if abs(it.support() - self.step.threshold) < DOUBT
         }
-        stated = self._ask(asked)
-        supports = [candidate.support(stated.get(number)) for number, (_, candidate) in enumerate(best)]
-        return [
-            Finding(Label.SUPPORTED, candidate.sentences, support)
-            if support >= threshold
-            else Finding(Label.NOT_STATED, (), support)
-            for (_, candidate), support in zip(best, supports, strict=True)
-        ]
+        stated = self._ask(
+            {
+                number: claims[number].asking_if_stated(as_text(it.sentences))
+                for number, it in in_doubt.items()
+            }
+        )
+        return {number: candidate.support(stated.get(number)) for number, candidate in best.items()}
 
-    def _are_about_it(self, denials: list[tuple[Claim, Candidate]]) -> list[bool]:
-        asked = {
-            number: claim.asking_if_answered(as_text(candidate.sentences))
-            for number, (claim, candidate) in enumerate(denials)
-            if claim.truth is None
+    def _denials(self, claims: Sequence[Claim], by_claim: dict[int, list[Candidate]]) -> dict[int, Candidate]:
+        """The shortest text that contradicts each claim, where there is one."""
+        denials = {
+            number: min(denying, key=lambda it: (len(it.sentences), -it.contradiction))
+            for number, candidates in by_claim.items()
+            if (denying := list(filter(_may_contradict, candidates)))
         }
-        answered = self._ask(asked)
-        return [answered.get(number, 0) >= LEAST_ANSWERED for number in range(len(denials))]
+        answered = self._ask(
+            {
+                number: claims[number].asking_if_answered(as_text(denial.sentences))
+                for number, denial in denials.items()
+                if claims[number].truth is None
+            }
+        )
+        return {number: it for number, it in denials.items() if answered.get(number, 0) >= LEAST_ANSWERED}
 
     def _ask(self, questions: dict[int, str]) -> dict[int, float]:
         if not (self.reader and questions):
@@ -164,6 +155,12 @@ class Verifier:
         from anchorqa.models.encoders import NliScorer
 
         return NliScorer(self.locate(self.step.nli), max_length=512, precision="auto", threads=self.threads)
+
+
+def _texts(claims: Sequence[Claim], groups: list[list[list[Passage]]]) -> tuple[list[str], list[str]]:
+    """A hypothesis and a premise for each group of sentences of each claim."""
+    hypotheses = [claim.hypothesis for claim, of_claim in zip(claims, groups, strict=True) for _ in of_claim]
+    return hypotheses, [as_text(group) for of_claim in groups for group in of_claim]
 
 
 def _groups(ranked: list[Passage]) -> list[list[Passage]]:
