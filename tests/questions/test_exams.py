@@ -36,6 +36,7 @@ Answer: A, C
 """
 BLANK = "1) Which metal rusts?\na) Gold\nb) Iron\nc) Tin\n\n2) Which are gases? (Choose two.)\n"
 BLANK += "a) Neon\nb) Zinc\nc) Argon\n\n"
+RISES = "Lime is stirred into the liquid until its pH has risen from 1 to"
 FORMS = {
     "plain.txt": PLAIN,
     "plain.md": PLAIN,
@@ -169,6 +170,26 @@ def test_a_question_keeps_its_statements_and_its_code_and_may_need_no_options():
         ("a.txt", BLANK.replace("Tin", "Tin\nIt is B."), "line 5, question 1: 'It is B.' cannot be read"),
         ("a.md", "# A\n\n1. Who?\n2. Why?\n\n# B\n\n1. When?\n", "question 2 is followed by number 1"),
         ("a.txt", PLAIN.replace("A, C", "A"), "asks for 2 options, and its key is A alone"),
+        (
+            "a.txt",
+            "1. A car goes 100 m in 5 s.\n(a) What is its speed?\n(b) Explain why it slows.\n",
+            "line 1, question 1: its lettered lines seem to be questions",
+        ),
+        (
+            "a.md",
+            "1. Answer the following:\n\na) Define mass.\nb) Name its unit.\n\nAnswer: (a) matter (b) kg\n",
+            "question 1: its lettered lines seem to be questions",
+        ),
+        (
+            "a.txt",
+            "1. Who?\nAnswer:\n\n2. Why?\nAnswer:\n\nHand in your paper now.\n",
+            "line 4, question 2: 'Hand in your paper now.' may or may not be its key",
+        ),
+        (
+            "a.txt",
+            f"1. {RISES}\n2. What is it then?\nA. acid\nB. base\n",
+            "line 2, .*may go on with the line",
+        ),
         ("a.txt", BLANK.replace("Iron", "Iron*"), "a star may mark its key"),
         ("a.md", "| No | Question | Answer |\n|-|-|-|\n| 1 | Who? | Ada |\n", "a row of a table"),
         ("a.csv", "question,A,B,answer\nWho?,,,Ada\nWhich?,,,B\n", "line 3: .*options are missing"),
@@ -213,6 +234,46 @@ def test_what_cannot_be_read_is_refused_with_its_place(name, text, message):
 )
 def test_a_key_is_told_from_the_text_around_it(text, expected):
     assert read("exam.txt", text) == [expected]
+
+
+@pytest.mark.parametrize("number", [2, 12])
+def test_a_line_that_is_wrapped_before_a_number_starts_no_question(number):
+    text = f"1. {RISES}\n{number}. What is it then?\nA. acid\nB. base\n2. Who?\nAnswer: Ada\n"
+    assert read("exam.txt", text) == [
+        (f"{RISES}\n{number}. What is it then?", ["acid", "base"], None),
+        ("Who?", [""], "Ada"),
+    ]
+
+
+def test_long_questions_need_no_full_stop():
+    asked = "Name the organ that pumps the blood through all the human body"
+    assert read("exam.txt", f"1. {asked}\n2. {asked} again\n3. {asked} twice\n") == [
+        (asked + end, [""], None) for end in ("", " again", " twice")
+    ]
+
+
+@pytest.mark.parametrize(
+    "question", ["Which can be tested?", "Choose the best start.", "A scientist should first"]
+)
+def test_options_may_be_questions_or_commands(question):
+    options = ["Does ice float?", "Define the problem."]
+    assert read("exam.txt", f"1. {question}\nA. {options[0]}\nB. {options[1]}\n") == [
+        (question, options, None)
+    ]
+
+
+def test_keys_may_all_stand_below_the_word_answer():
+    assert [row[2] for row in read("a.md", "1. Who?\n\nAnswer:\n\nAda\n\n2. When?\n\nAnswer:\nMay\n")] == [
+        "Ada",
+        "May",
+    ]
+
+
+def test_code_in_plain_text_keeps_its_indentation():
+    text = "1. What is printed?\n   for x in (1, 2):\n       y = x\n   print(y)\n   A. 1\n   B. 2\n"
+    assert read("a.txt", text) == [
+        ("What is printed?\nfor x in (1, 2):\n    y = x\nprint(y)", ["1", "2"], None)
+    ]
 
 
 def test_a_sheet_of_keys_beside_the_questions_adds_no_question():

@@ -22,15 +22,20 @@ class TextLine(NamedTuple):
     continues: bool = False  # the paragraph of the line before it
     is_heading: bool = False
     is_code: bool = False
+    indent: int = 0  # in plain text
 
 
 def plain_lines(text: str) -> Iterator[TextLine]:
-    lines = [line.strip() for line in text.splitlines()]
+    lines = text.splitlines()
     for number, (before, line) in enumerate(zip(["", *lines], lines, strict=False), 1):
-        if line:
-            is_heading = bool(re.match(r"#+ ", line))
+        if words := line.strip():
+            is_heading = bool(re.match(r"#+ ", words))
             yield TextLine(
-                line.lstrip("# ") if is_heading else line, f"line {number}", bool(before), is_heading
+                words.lstrip("# ") if is_heading else words,
+                place=f"line {number}",
+                continues=bool(before.strip()),
+                is_heading=is_heading,
+                indent=len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip()),
             )
 
 

@@ -27,7 +27,7 @@ class Block:
     heading: str | None
     stem: list[TextLine]
     options: list[Option] = field(default_factory=list)
-    key: str | None = None  # empty after the word "Answer" alone
+    key: str | None = None  # empty after the word "Answer" alone, and with a new line for each line below it
     has_ended: bool = False  # what follows is an explanation
     inner_number: int | None = 0  # the latest of a list within it. None after a heading
 
@@ -38,9 +38,9 @@ def place_of(name: str, line: TextLine) -> str:
 
 def joined(start: str, line: TextLine) -> str:
     """A wrapped line goes on with the one before it. Any other keeps its own."""
-    if not line.continues or marks.is_marked(line) or marks.BULLET.match(line.text):
-        return f"{start}\n{line.text}".lstrip("\n")
-    if len(start.rpartition("\n")[2]) < WRAPPED and not line.text.startswith("("):
+    is_item = marks.is_marked(line) or marks.BULLET.match(line.text)
+    follows_short_line = len(start.rpartition("\n")[2]) < WRAPPED and not line.text.startswith("(")
+    if not line.continues or is_item or follows_short_line:
         return f"{start}\n{line.text}".lstrip("\n")
     before, _, last_word = start.rpartition(" ")
     return f"{before} {unwrapped([last_word, line.text])}".strip()
@@ -94,12 +94,27 @@ class BlockReader:
             if is_inner:
                 block.inner_number = number
                 return False
+        if self._is_wrapped_text(block, line, is_next and has_parts):
+            return False
         if not is_next:
             raise UserError(
                 f"{place_of(self.name, line)}: question {block.number} is followed by number {number}, "
                 f"'{line.text:.60}'. Add what is missing, or number the questions without a gap."
             )
         return True
+
+    def _is_wrapped_text(self, block: Block, line: TextLine, may_be_question: bool) -> bool:
+        """A sentence may end in a number, and be wrapped right before it. The next number then tells."""
+        before = self.lines[self.index - 1].text
+        if not (line.continues and len(before) >= WRAPPED and before[-1].isalpha()):
+            return False
+        if following := next(filter(None, map(number_of, self._following())), None):
+            return following[0] == block.number + 1
+        if may_be_question and not block.options and not block.has_ended:
+            raise self._unreadable(
+                block, line, "It may go on with the line above. Join the two, or end that with a full stop"
+            )
+        return False
 
     def _comes_again(self, number: int) -> bool:
         """Before the options or the key of another question."""

@@ -16,7 +16,11 @@ from anchorqa.questions.question import Draft
 from anchorqa.questions.several import stated_number
 from anchorqa.runtime.errors import UserError
 
-_ASKS = re.compile(r"\?|___|^\W*\w*\d+\W+(?:name|define|state|give|list|explain|describe|calculate)\b", re.I)
+_ASKS = re.compile(
+    r"\?|___|^(?:\W*\w*\d+\W+)?(?:name|define|state|give|list|explain|describe|calculate|find|suggest)\b",
+    re.IGNORECASE,
+)
+_CHOOSES = re.compile(r"\?|___|\b(?:which|what|choose|select|pick|tick|circle|identify)\b", re.IGNORECASE)
 
 
 def is_exam(lines: Sequence[TextLine]) -> bool:
@@ -38,6 +42,7 @@ def exam_drafts(lines: Iterable[TextLine], name: str, counts: Counter[str]) -> l
     blocks = BlockReader(body, name, counts).read()
     if not blocks:
         raise UserError(f"{name}: no question was found before the options. Number the questions.")
+    _check_keys_below(blocks)
     if listed_keys:
         _add_keys(blocks, listed_keys, name)
     has_groups = len({block.heading for block in blocks}) > 1
@@ -73,6 +78,23 @@ def _aiken_questions(lines: list[TextLine], name: str) -> dict[int, str]:
     return questions
 
 
+def _check_keys_below(blocks: list[Block]) -> None:
+    """In a blank exam, "Answer:" marks the place to write, and what follows it is no key."""
+    if not any(block.key == "" for block in blocks):
+        return
+    for block in blocks:
+        if (
+            not block.options
+            and block.key
+            and block.key.startswith("\n")
+            and plain_key(block.key.strip(), [])
+        ):
+            raise UserError(
+                f"{block.place}: '{block.key.strip():.60}' may or may not be its key, since another "
+                f"'Answer:' is left blank. Put it on the line of that word, or remove it."
+            )
+
+
 def _add_keys(blocks: list[Block], keys: dict[int, str], name: str) -> None:
     if stray := sorted(keys.keys() - {block.number for block in blocks}):
         raise UserError(f"{name}: the list of keys has number {stray[0]}, and no question has. Correct one.")
@@ -85,8 +107,9 @@ def _add_keys(blocks: list[Block], keys: dict[int, str], name: str) -> None:
 
 
 def _draft(block: Block, has_groups: bool) -> Draft:
-    question = reduce(joined, block.stem, "")
+    question = reduce(joined, _indented(block.stem), "")
     options = _options(block)
+    _check_not_parts(block, question)
     texts = [option.text for option in options]
     ticked = ";".join(letter for letter, it in zip(ascii_uppercase, options, strict=False) if it.is_ticked)
     written = plain_key((block.key or "").strip(), texts)
@@ -103,6 +126,31 @@ def _draft(block: Block, has_groups: bool) -> Draft:
     return Draft(
         block.place, str(block.number), question, texts, answer=key or None, group=group, has_own_labels=True
     )
+
+
+def _indented(stem: list[TextLine]) -> list[TextLine]:
+    """The lines below the first keep their indentation among themselves, which code depends on."""
+    first, *below = stem
+    margin = min((line.indent for line in below), default=0)
+    return [first] + [
+        line._replace(text=" " * (line.indent - margin) + line.text, continues=False)
+        if line.indent > margin
+        else line
+        for line in below
+    ]
+
+
+def _check_not_parts(block: Block, question: str) -> None:
+    """A question's parts are lettered as options are. But each asks, and the text above does not."""
+    is_lead_in = (
+        not question or question.endswith(".") or re.search(r"\b(?:questions|following):?$", question)
+    )
+    all_ask = block.options and all(_ASKS.search(option.text) for option in block.options)
+    if all_ask and is_lead_in and not _CHOOSES.search(question):
+        raise UserError(
+            f"{block.place}: its lettered lines seem to be questions of their own. Give each a number. "
+            f"If they are options, ask for one of them with a question mark."
+        )
 
 
 def _options(block: Block) -> list[Option]:
