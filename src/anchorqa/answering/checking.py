@@ -110,13 +110,10 @@ def _together(parts: Sequence[Finding]) -> Finding:
     """Of an answer that has several options, or none."""
     labels = {part.label for part in parts}
     supports = [part.support for part in parts if part.support is not None]
-    label = (
-        Label.CONTRADICTED
-        if Label.CONTRADICTED in labels
-        else labels.pop()
-        if len(labels) == 1
-        else Label.NOT_STATED
-    )
+    if Label.CONTRADICTED in labels:
+        label = Label.CONTRADICTED
+    else:
+        label = Label.SUPPORTED if labels == {Label.SUPPORTED} else Label.NOT_STATED
     return Finding(label, _sentences(parts, label), min(supports, default=None))
 
 

@@ -11,8 +11,8 @@ _EARLIER_SMALL_READER = {"kind": "prompted", "model": "HuggingFaceTB/SmolLM2-360
 
 def migrated(layer: Layer) -> Layer:
     content = _with_verifier(_with_small_reader(layer.content))
-    for name in map_at(content, "readers"):
-        content = {**content, "readers": {**content["readers"], name: _verifying(content["readers"][name])}}
+    if readers := map_at(content, "readers"):
+        content = {**content, "readers": {name: _verifying(reader) for name, reader in readers.items()}}
     return Layer(layer.origin, content)
 
 

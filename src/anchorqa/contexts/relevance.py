@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,20 +23,8 @@ def stems(text: str) -> frozenset[str]:
     # gensim takes a second to import, which contexts without abstracts need not wait for.
     from gensim.parsing.preprocessing import STOPWORDS
 
-    return _stemmed(word for word in _words(text) if word not in STOPWORDS)
-
-
-@lru_cache(maxsize=10_000)
-def all_stems(text: str) -> frozenset[str]:
-    return _stemmed(_words(text))
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", with_naming_letters(with_spelt_signs(text)).lower())
-
-
-def _stemmed(words: Iterable[str]) -> frozenset[str]:
-    return frozenset(map(_stem, words))
+    words = re.findall(r"\w+", with_naming_letters(with_spelt_signs(text)).lower())
+    return frozenset(_stem(word) for word in words if word not in STOPWORDS)
 
 
 @lru_cache(maxsize=100_000)

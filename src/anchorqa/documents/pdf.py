@@ -27,14 +27,19 @@ def pdf_document(content: bytes) -> Document:
     if 0 < read.count([]) < len(read):
         faults[BLANK_PAGES] = read.count([])
     pages = [boxes or [] for boxes in read]
-    sizes = Counter[float]()
-    for line in (line for boxes in pages for box in boxes for line in box):
-        sizes[line.size] += len(line.text)
-    large = HEADING_SIZE * max(sizes, key=sizes.__getitem__, default=0) or float("inf")
+    large = heading_size(pages)
     blocks: list[Paragraph | Heading] = []
     for number, boxes in enumerate(without_running_lines(pages, large, faults), 1):
         _append_page(blocks, list(_page_blocks(boxes, number, large)))
     return Document("", list(under_headings(blocks)), faults)
+
+
+def heading_size(pages: list[list[Box]]) -> float:
+    """The least size of type that marks a heading."""
+    sizes = Counter[float]()
+    for line in (line for boxes in pages for box in boxes for line in box):
+        sizes[line.size] += len(line.text)
+    return HEADING_SIZE * max(sizes, key=sizes.__getitem__, default=0) or float("inf")
 
 
 def without_running_lines(

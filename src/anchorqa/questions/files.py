@@ -59,8 +59,9 @@ def holds_records(content: bytes, name: str) -> bool:
     suffix = plain_suffix(name)
     if suffix in FORMATS or suffix == ".gift":
         return False
-    start = decoded(content[:256])
-    return suffix in (*RECORDS, ".parquet") or bool(re.match(r"\s*(?:\{|\[\s*[{\]]|\Z)", start))
+    if suffix in (*RECORDS, ".parquet"):
+        return True
+    return bool(re.match(r"\s*(?:\{|\[\s*[{\]]|\Z)", decoded(content[:256])))
 
 
 def records(content: bytes, name: str, counts: Counter[str]) -> Iterator[tuple[str, Any]]:

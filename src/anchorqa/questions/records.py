@@ -209,8 +209,8 @@ def is_empty_row(record: Any) -> bool:
 def own_columns(draft: Draft) -> OwnColumns:
     """Those that fit into a cell."""
     cells = {name: str(it) for name, it in draft.own.items() if name and not isinstance(it, list | dict)}
-    texts = [[text.encode(errors="replace").decode() for text in part] for part in (cells, cells.values())]
-    return {"names": texts[0], "cells": texts[1]}
+    names, texts = ([it.encode(errors="replace").decode() for it in part] for part in (cells, cells.values()))
+    return {"names": names, "cells": texts}
 
 
 def _is_long(value: Any) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from anchorqa.documents.lines import TextLine
-from anchorqa.documents.pdf import HEADING_SIZE, SAME_HEIGHT, without_running_lines
+from anchorqa.documents.pdf import SAME_HEIGHT, heading_size, without_running_lines
 from anchorqa.documents.pdf_lines import Line, page_boxes
 from anchorqa.questions.exams.marks import is_marked, number_of
 
@@ -16,8 +16,7 @@ FULL_LINE = 0.6  # of the longest line. Only after a longer one can the text hav
 
 def pdf_lines(content: bytes, faults: Counter[str]) -> Iterator[TextLine]:
     pages = [boxes or [] for boxes in page_boxes(content, faults)]
-    sizes = Counter(line.size for boxes in pages for box in boxes for line in box for _ in line.text)
-    large = HEADING_SIZE * max(sizes, key=sizes.__getitem__, default=0)
+    large = heading_size(pages)
     kept = without_running_lines(pages, large, faults, lambda line: is_marked(TextLine(line.text)))
     by_page = [list(_in_reading_order([line for box in boxes for line in box])) for boxes in kept]
     full = FULL_LINE * max((len(line.text) for lines in by_page for line in lines), default=0)
