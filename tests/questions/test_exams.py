@@ -65,6 +65,19 @@ FORMS = {
     ),
     "columns.txt": PLAIN.replace("A. Gold\nB. Iron\nC. Tin", "A. Gold    C. Tin\nB. Iron")
     + "\n-----\nGood luck!",
+    "pasted.txt": PLAIN.replace("A. Neon\nB. Zinc\nC. Argon", "A.Neon  B.Zinc  C.Argon").replace(
+        "Answer: A, C", "Answer: A) Neon C) Argon"
+    ),
+    "dump.txt": "QUESTION NO: 1\nWhich metal rusts?\nA. Gold\nB. Iron Most Voted\nC. Tin\n"
+    "Suggested Answer: B\nThe answer is iron.\nSection: Metals\n\n"
+    "NEW QUESTION 2\nWhich are gases? (Choose two.)\nA. Neon\nB. Zinc\nC. Argon\n"
+    "ANS: AC PTS: 1\n",
+    "blanks.txt": BLANK.replace("1)", "____ 1)").replace("Iron", "Iron (answer)") + "The answer is a, c.\n",
+    "sources.md": "1. Which metal rusts?\n\n- [ ] Gold\n- [x] Iron\n- [ ] Tin\n\n[Source](rust.html)\n\n"
+    "2. Which are gases? (Choose two.)\n\n- [x] Neon\n- [ ] Zinc\n- [x] Argon\n\n```\nNe, Ar\n```\n",
+    "headings.md": "# Test\n\nA trial.\n\n### Which metal rusts?\n\n- [ ] Gold\n- [x] Iron\n- [ ] Tin\n\n"
+    "[Back to top](#test)\n\n### Which are gases? (Choose two.)\n\n- [x] Neon\n- [ ] Zinc\n- [x] Argon\n",
+    "pages.txt": PLAIN.replace("Gold", "Gold\nPage 1 of 2").replace("Answer: B", "Answer is option B"),
     "in_title.txt": BLANK.replace("Tin", "Tin\nAnswer: ____") + "Answers: 1. b, 2. a and c\n",
     "untitled.txt": BLANK + "1. B\n2. AC\n",
     "table.md": BLANK + "# Solutions\n\n| No. | Key |\n|---|---|\n| 1 | B |\n| 2 | A, C |\n",
@@ -183,13 +196,28 @@ def test_a_question_keeps_its_statements_and_its_code_and_may_need_no_options():
         (
             "a.txt",
             "1. Who?\nAnswer:\n\n2. Why?\nAnswer:\n\nHand in your paper now.\n",
-            "line 4, question 2: 'Hand in your paper now.' may or may not be its key",
+            "line 4, question 2: 'Hand in your paper now' may or may not be its key",
         ),
         (
             "a.txt",
             f"1. {RISES}\n2. What is it then?\nA. acid\nB. base\n",
             "line 2, .*may go on with the line",
         ),
+        ("a.txt", "1. What is mass?\n(a) Define it. [2]\n(b) Draw a scale. [1]\n", "questions of their own"),
+        ("a.txt", "1. Define these terms:\na) mass\nb) weight\n", "questions of their own"),
+        ("a.txt", "1. Who?\nAnswer: ____\n2. Why?\nAnswer:\nTotal: 2 marks\n", "may or may not be its key"),
+        ("a.txt", "1. What is the symbol of fluorine?\nAnswer: F\n", "options are missing"),
+        ("a.txt", "T1A01 (B) Which rusts?\nA. Gold\nB. Iron\n", "line 1: .* may begin with its key"),
+        ("a.txt", "__B__ 1. Which rusts?\na. Gold\nb. Iron\n", "line 1: .* may begin with its key"),
+        ("a.txt", PLAIN.replace("Gold", "Gold\nIncorrect. It is inert."), "line 6, .*'Incorrect. It is"),
+        ("a.txt", BLANK.replace("Iron", "Iron\nHint: it is grey"), "line 5, .*If it is an option"),
+        ("a.txt", PLAIN.replace("Answer: B", "Answer: B or C"), "'B or C' is no label"),
+        ("a.txt", f"1. {RISES}\n2. Name a gas\n2. Name a metal\nAnswer: tin\n", "2 is followed by number 2"),
+        ("a.txt", "1. Who?\nAnswer: Ada\n2 When?\n", "line 3, .*give that a number"),
+        ("a.txt", "1. Who?\nAnswer: Ada\n2. Which?\n(1) tin (2) iron\nAns. (2)\n", "may be the options"),
+        ("a.md", "1. Capital of France?\n   Paris\n", "question 1: 'Paris' may be its key"),
+        ("a.txt", "1. Which rusts? (B)\nA. Gold\nB. Iron\n", "line 2, .*move it above the key"),
+        ("a.txt", "1. Which?\n(1) tin (2) iron\nAns. (2)\n", "may be the options"),
         ("a.txt", BLANK.replace("Iron", "Iron*"), "a star may mark its key"),
         ("a.md", "| No | Question | Answer |\n|-|-|-|\n| 1 | Who? | Ada |\n", "a row of a table"),
         ("a.csv", "question,A,B,answer\nWho?,,,Ada\nWhich?,,,B\n", "line 3: .*options are missing"),
@@ -224,6 +252,25 @@ def test_what_cannot_be_read_is_refused_with_its_place(name, text, message):
         ("1. Capital of France? Answer: Paris", ("Capital of France?", [""], "Paris")),
         ("Q1: Capital of France?\nA1: Paris", ("Capital of France?", [""], "Paris")),
         ("1. Gold rusts.\nAnswer: False. It is noble.", ("Gold rusts.", ["True", "False"], "B")),
+        ("Q: 2 + 2?\nA: 4", ("2 + 2?", [""], "4")),
+        ("Q: Capital of France?\nA: Paris", ("Capital of France?", [""], "Paris")),
+        ("1. Capital of France?\nThe answer is Paris.", ("Capital of France?", [""], "Paris")),
+        ("1. Capital of France?\nAnswer: Paris (1 mark)", ("Capital of France?", [""], "Paris")),
+        ("1. Name a dinosaur.\nAnswer: T. rex", ("Name a dinosaur.", [""], "T. rex")),
+        ("1. How far?\nAnswer: ______ km", ("How far?", [""], None)),
+        ("1. How far?\nAnswer:\n[2 marks]", ("How far?", [""], None)),
+        ("1. Iron rusts. True", ("Iron rusts.", ["True", "False"], "A")),
+        ("1. Gold rusts. (F)", ("Gold rusts.", ["True", "False"], "B")),
+        ("1. Iron rusts.\nANS: T PTS: 1", ("Iron rusts.", ["True", "False"], "A")),
+        ("1. Which?\n[ ] a: int\n[x] ||\n[ ] []", ("Which?", ["a: int", "||", "[]"], "B")),
+        ("1. Which?\nA. tin C. neon\nB. iron D. zinc", ("Which?", ["tin", "iron", "neon", "zinc"], None)),
+        ("1. Which?\nA.3  B.4  C.5", ("Which?", ["3", "4", "5"], None)),
+        ("1. End it.\nA. Give up\nB. Give in\nAnswer: A", ("End it.", ["Give up", "Give in"], "A")),
+        (f"1. {RISES}\n100. Why?\nAnswer: lime", (f"{RISES}\n100. Why?", [""], "lime")),
+        (
+            "1. Which?\nA. if x:\n     y\nB. if x:\n   y\nC. z",
+            ("Which?", ["if x:\n  y", "if x:\ny", "z"], None),
+        ),
         ("1. Iron rusts. (True)", ("Iron rusts.", ["True", "False"], "A")),
         (
             "1. Which?\nA. S. aureus\nB. C. difficile\nC. E. coli\nAnswer: C. difficile",
@@ -316,6 +363,11 @@ def test_moodles_two_formats_agree_and_other_types_are_named():
         "Maths",
     )
     assert counts == {"left out: questions of the type 'essay'": 2}
+
+
+def test_a_list_in_a_question_of_moodle_keeps_its_numerals():
+    gift = '[html]Which rusts?<ol type\\="I"><li>Iron</li><li>Gold</li></ol>{=I only ~II only}'
+    assert read("quiz.gift", gift) == [("Which rusts?\n(i) Iron\n(ii) Gold", ["I only", "II only"], "A")]
 
 
 def test_kahoots_template_is_read_with_its_empty_numbered_rows():

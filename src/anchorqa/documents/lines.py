@@ -72,7 +72,7 @@ def _lines(blocks: list[Node]) -> Iterator[TextLine]:
             case "OrderedList":
                 (start, style, _), items = content
                 for number, item in enumerate(items, start):
-                    yield from _marked(_list_mark(number, style["t"]), item)
+                    yield from _marked(list_mark(number, style["t"]), item)
             case "DefinitionList":
                 for term, definitions in content:
                     yield TextLine(plain_text(term))
@@ -91,7 +91,8 @@ def _broken(inlines: list[Node]) -> Iterator[TextLine]:
         yield TextLine(plain_text(run), continues=number > 0)
 
 
-def _list_mark(number: int, style: str) -> str:
+def list_mark(number: int, style: str) -> str:
+    """The style has pandoc's name, such as UpperRoman."""
     if style.endswith("Roman"):
         return f"({'x' * (number // 10)}{_ROMAN_UNITS[number % 10]})"
     return f"{ascii_uppercase[(number - 1) % 26] if style.endswith('Alpha') else number}."

@@ -15,6 +15,7 @@ from anchorqa.runtime.tables import LEFT_OUT
 
 OTHER_LINES = f"{LEFT_OUT}lines of instructions and explanations"
 WRAPPED = 50  # characters. A shorter line was ended on purpose
+LONGEST_GAP = 20  # in the numbering. A number further off, such as a year, is meant as no question's
 _INSTRUCTIONS = re.compile(r"\b(?:instructions|directions|rules|guidelines)\b", re.IGNORECASE)
 
 
@@ -28,12 +29,20 @@ class Block:
     stem: list[TextLine]
     options: list[Option] = field(default_factory=list)
     key: str | None = None  # empty after the word "Answer" alone, and with a new line for each line below it
+    margin: int = 0  # the column in which the text of its latest option starts
     has_ended: bool = False  # what follows is an explanation
     inner_number: int | None = 0  # the latest of a list within it. None after a heading
 
 
 def place_of(name: str, line: TextLine) -> str:
     return f"{name}, {line.place}" if line.place else name
+
+
+def indented(line: TextLine, margin: int) -> TextLine:
+    """It keeps its indentation beyond the margin, which code depends on."""
+    if line.indent <= margin:
+        return line
+    return line._replace(text=" " * (line.indent - margin) + line.text, continues=False)
 
 
 def joined(start: str, line: TextLine) -> str:
@@ -94,7 +103,7 @@ class BlockReader:
             if is_inner:
                 block.inner_number = number
                 return False
-        if self._is_wrapped_text(block, line, is_next and has_parts):
+        if self._is_wrapped_text(block, line, number, has_parts):
             return False
         if not is_next:
             raise UserError(
@@ -103,18 +112,21 @@ class BlockReader:
             )
         return True
 
-    def _is_wrapped_text(self, block: Block, line: TextLine, may_be_question: bool) -> bool:
+    def _is_wrapped_text(self, block: Block, line: TextLine, number: int, has_parts: bool) -> bool:
         """A sentence may end in a number, and be wrapped right before it. The next number then tells."""
         before = self.lines[self.index - 1].text
         if not (line.continues and len(before) >= WRAPPED and before[-1].isalpha()):
             return False
-        if following := next(filter(None, map(number_of, self._following())), None):
-            return following[0] == block.number + 1
-        if may_be_question and not block.options and not block.has_ended:
+        following = next((found[0] for found in map(number_of, self._following()) if found), None)
+        if number != block.number + 1:
+            return following == block.number + 1 if following else number > block.number + LONGEST_GAP
+        if block.options or block.has_ended or not has_parts:
+            return False
+        if following is None:
             raise self._unreadable(
                 block, line, "It may go on with the line above. Join the two, or end that with a full stop"
             )
-        return False
+        return following == number
 
     def _comes_again(self, number: int) -> bool:
         """Before the options or the key of another question."""
@@ -131,23 +143,30 @@ class BlockReader:
             if option.letter and option.letter in (it.letter for it in block.options):
                 raise self._unreadable(block, line, "If a question has lost its number, add it")
             block.options.append(option)
+            block.margin = line.indent + len(line.text) - len(option.text)
         elif not block.options:
             block.stem.append(line)
-        elif self._continues(block.options[-1].text, line):
-            block.options[-1] = block.options[-1]._replace(text=joined(block.options[-1].text, line))
+        elif self._continues(block.options, line):
+            last = block.options.pop()
+            block.options.append(last._replace(text=joined(last.text, indented(line, block.margin))))
+        elif any(it.is_ticked for it in block.options) and not line.continues and "?" not in line.text:
+            self._add_after_the_end(block, line, None)  # the tick was its key
         else:
             raise self._unreadable(
                 block, line, "Give it a number or a letter, or begin it with 'Explanation:'"
             )
 
-    def _continues(self, option: str, line: TextLine) -> bool:
+    def _continues(self, options: list[Option], line: TextLine) -> bool:
         """Under the last option, a line could as well give the answer away."""
+        *earlier, text = (option.text for option in options)
         next_option = option_of(next(filter(marks.is_marked, self._following()), TextLine("")))
-        is_enclosed = next_option and next_option.letter not in (None, "A")
-        is_wrapped = len(option) >= WRAPPED and (
-            line.text[0].islower() or not option.endswith((".", "?", "!"))
-        )
-        return not option or line.is_code or bool(line.continues and (is_enclosed or is_wrapped))
+        if not text or line.is_code:
+            return not (text and earlier) or bool(next_option) or any("\n" in it for it in earlier)
+        if not line.continues or marks.REMARK.match(line.text):
+            return False
+        is_enclosed = bool(next_option and next_option.letter not in (None, "A"))
+        is_wrapped = len(text) >= WRAPPED and (line.text[0].islower() or not text.endswith((".", "?", "!")))
+        return is_enclosed or is_wrapped
 
     def _add_after_the_end(self, block: Block, line: TextLine, option: Option | None) -> None:
         before = self.lines[self.index - 1]
@@ -155,13 +174,18 @@ class BlockReader:
         if is_under_title and not marks.EXPLANATION.match(line.text):
             block.key = f"{block.key}\n{marks.BULLET.sub('', line.text)}"
             return
-        if option and option.letter in (None, "A") and (not block.key or "?" in before.text):
+        starts_options = option and option.letter in (None, "A") and (not block.key or "?" in before.text)
+        if starts_options or re.match(rf"(?:{block.number + 1}\s|Bonus\b).*\?", line.text):
             raise self._unreadable(block, line, "If it belongs to another question, give that a number")
+        if option and option.letter == chr(ord("A") + len(block.options)):
+            raise self._unreadable(block, line, "If it is an option, move it above the key or explanation")
         block.has_ended = True
         self.counts[OTHER_LINES] += 1
 
     def _add_key(self, block: Block, key: str, line: TextLine) -> None:
-        if block.key and key and block.options and len(key.split()) > 3:  # as in "Solution: Divide it by 2."
+        # An explanation may say "Solution: Divide it by 2." or "The answer is iron."
+        explains = (block.options and len(key.split()) > 3) or re.match(r"The .* is (?![A-H]\b)", line.text)
+        if block.key and key and explains:
             self.counts[OTHER_LINES] += 1
         elif block.key and key:
             raise self._unreadable(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 from anchorqa.documents.lines import TextLine
-from anchorqa.questions.exams.marks import BULLET, key_of, number_of
+from anchorqa.questions.exams.marks import BULLET, POINTS, key_of, number_of
 from anchorqa.runtime.errors import UserError
 
 _LETTER = r"\(?[A-Za-z]\b\)?"
@@ -13,9 +13,11 @@ _LETTER = r"\(?[A-Za-z]\b\)?"
 _LETTERS = re.compile(
     rf"(?![aA] (?!and |because |since )[a-z]){_LETTER}"
     rf"(?:(?:\s*(?:[,;&/+]|\band\b))+\s*{_LETTER}|\s[B-H](?=\W*$))*"
-    r"(?=$|[.:,)]?\s|\.$)"
+    r"(?=$|[.:,)]?\s|\.$)(?! or [A-Za-z]\b)"
 )
-_TRUTH = re.compile(r"(true|false|t|f)(?=$|[.,;:]|\s+[(–—-]|\s+because\b)", re.IGNORECASE)
+_TRUTH = re.compile(r"(true|false|t|f)(?=$|[,;:]|\.(?! (?-i:[a-z]))|\s+[(–—-]|\s+because\b)", re.IGNORECASE)
+_AFTER_KEY = re.compile(rf"\t|\s(?:[A-Z]{{3}}|Explanation|Rationale):|(?:^|\s)(?:{POINTS.pattern})\.?$")
+_LINE_TO_WRITE_ON = re.compile(r"_{3}|\.{4}|…{2}")
 _SENTENCE_END = re.compile(r"(?<=[a-z]{4})\. (?=[A-Z])")  # after which an explanation begins
 _TITLE = re.compile(
     r"(?:.{0,40}\W)?(?:answers|solutions|keys?|answer sheet|mark scheme)(?: (?:and|&|to|for|\().{0,40})?\W*",
@@ -24,14 +26,18 @@ _TITLE = re.compile(
 _ENTRY = re.compile(r"(?:Q(?:uestion)? ?)?(\d{1,4})(?:[.):]\s*|\s*[–—-]\s*|\s+|(?=[A-H]\b)|$)(.*)")
 
 
-def plain_key(written: str, options: Sequence[str]) -> str:
-    """The letters that it names, joined by ";", or else its text. A line to write on is no key."""
-    key = re.sub(r"(?i)^(?:options?|choices?) (?=\w\b)", "", written.partition("\t")[0]).strip()
-    if not key.strip("_.…- "):
+def plain_key(written: str, options: Sequence[str], is_open: bool = False) -> str:
+    """The letters that it names, joined by ";", or else its text. A line to write on is no key.
+
+    To a question that `is_open`, "F" may be fluorine, and does not mean false.
+    """
+    key = re.sub(r"(?i)^(?:options?|choices?) (?=\w\b)", "", _AFTER_KEY.split(written)[0]).strip()
+    if not key.strip("_.…- ") or _LINE_TO_WRITE_ON.search(key):
         return ""
     if not options:
-        truth = _TRUTH.match(key)
-        return str(truth[1][0] in "tT") if truth else _SENTENCE_END.split(key)[0].removesuffix(".")
+        if (truth := _TRUTH.match(key)) and not (is_open and len(truth[1]) == 1):
+            return str(truth[1][0] in "tT")
+        return _SENTENCE_END.split(key)[0].removesuffix(".")
     texts = {
         letter: text.removesuffix(".").casefold()
         for letter, text in zip(ascii_uppercase, options, strict=False)
@@ -44,10 +50,10 @@ def plain_key(written: str, options: Sequence[str]) -> str:
     letters = re.findall(r"\b[A-Z]\b", leading[0].upper())
     rest = key[leading.end() :].casefold()
     # As in "A. Neon, C. Argon", but not in "A. Neon, since C. Argon is wrong".
+    before = "|".join([r"[,;&\n]| and", *(rf"{re.escape(text)}\s" for text in texts.values())])
+    after = r"$|[,;\n]| and | \(?[a-z][.)]"
     for letter, text in texts.items():
-        listed = (
-            rf"(?:[,;&\n]| and)\s*\(?{letter.lower()}[.):]?\s*\(?{re.escape(text)}[.)]*(?=$|[,;\n]| and )"
-        )
+        listed = rf"(?:{before})\s*\(?{letter.lower()}[.):]?\s*\(?{re.escape(text)}[.)]*(?={after})"
         letters += [letter] * bool(re.search(listed, rest))
     return ";".join(sorted(set(letters)))
 

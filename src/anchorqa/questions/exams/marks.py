@@ -1,7 +1,7 @@
 """The marks that an exam's lines begin with: a question's number, an option's letter or box, and a key."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -9,38 +9,49 @@ from anchorqa.documents.lines import TextLine
 
 BULLET = re.compile(r"^(?:[•◦▪■●○‣·\uf0b7\uf0a7]\s*|[-*+]\s+)")
 _NUMBER = re.compile(
-    r"(?:(?i:Q(?:uestion)?)\.? ?#?(?P<named>\d{1,4})\b(?:\s*[.):–—-]|(?!\s*[a-z]))"
+    r"(?:_{2,}\s*)?"  # a place for the answer
+    r"(?:(?i:(?:new )?Q(?:uestion)?(?: no)?)(?:\.|:(?= ?\d+$))? ?#?"
+    r"(?P<named>\d{1,4})\b(?:\s*[.):–—-]|(?!\s*[a-z]))"
     r"|\(?(?P<bare>\d{1,4})(?:[.)](?!\d)|\t))\s*"
 )
 _BOX = r"\[[ xX]?\]|\( \)|[☐☑☒✓✔✅]\ufe0f?"
 _OPTION = re.compile(
     rf"(?P<box>{_BOX}|\*)?\s*"
-    r"(?:[(\[]?(?P<letter>[A-Za-z])(?:[.:](?:\s+|$)|\.(?=[A-Z][a-z])|[)\]]\s*|\t| [–-] (?=[A-Z])))?"
-    rf"(?P<later_box>{_BOX})?\s*"
+    r"(?:[(\[]?(?P<letter>[A-Za-z])"
+    r"(?:(?:\.|(?<=[A-Z]):)(?:\s+|$)|\.(?=[A-Z][a-z])|[)\]]\s*|\t| [–-] (?=[A-Z])))?"
+    rf"(?(box)|(?P<later_box>(?:{_BOX})(?=\s*\S))?)\s*"
 )
 _TICK = re.compile(
-    r"\s*(?:[✓✔✅].*|[(\[]correct(?: answer)?[)\]].*|(?:←|<?[–—-]+) ?correct(?: answer)?)$", re.I
+    r"\s*(?:[✓✔✅].*|[(\[](?:correct|(?:correct )?answer)[)\]].*|(?:←|<?[–—-]+) ?correct(?: answer)?)$", re.I
 )
-_CROSS = re.compile(r"\s*(?:[✗✘❌].*|[(\[](?:incorrect|wrong)[)\]].*)$", re.IGNORECASE)
+_CROSS = re.compile(r"\s*(?:[✗✘❌].*|[(\[](?:incorrect|wrong)[)\]].*|\bmost voted)$", re.IGNORECASE)
 _KEY_WORDS = (
-    r"(?:the )?(?:(?:correct|right|model|sample) (?:answer|option|choice|response)s?|correct"
-    r"|answers?(?: key| \d+)?|ans\.?|key|solutions?)(?:\(s\))?"
+    r"(?:the )?(?:(?:correct|right|model|sample|suggested|expected) (?:answer|option|choice|response)s?"
+    r"|correct|answers?(?: key| \d+)?|ans\.?|key|solutions?)(?:\(s\))?"
 )
 _KEY = re.compile(
     r"[^\w\s]*\s*(?:"
     r"(?:click (?:here )?to )?(?:show|reveal|see)(?: the)?(?: answer| solution)?\W*$"  # the title of a box
     rf"|(?:(?:show )?answers?\s+)?{_KEY_WORDS}"
     r"(?:\s*:-?\s*|\s+[–—-]\s+|\s*$|(?: is:?| are:?)?[ -](?=(?-i:[A-H](?:$|[.,)]| and | & )|\([A-Ha-h]\))))"
+    r"|(?=(?-i:[A-Z]))(?:(?:the )?(?:correct |right )?answer is|answer ?[.=]|ans\.?) (?=[^?]+$)"
     r"|(?-i:A)\d+[:.]\s+)",
     re.IGNORECASE,
 )
 _KEY_WITHIN = re.compile(rf"\s(?=[(\[]?{_KEY_WORDS}:\s*\S)|\s(?=\((?:true|false)\)$)", re.IGNORECASE)
+_KEY_AT_END = re.compile(r"(?<=[.?])\s+(?:(True|False)|\(([A-HT])\))$")
+KEY_IN_FRONT = re.compile(r"_*[A-HT]_*\s+\d+[.)]\s|\w*\d\w* \([A-H]\)\s")
+POINTS = re.compile(r"\[\d+\]|[(\[]\d+ (?:marks?|points?|pts?)[)\]]")  # that a question is worth
+# How a remark on an option begins, or a field such as "Section: Chemistry".
+REMARK = re.compile(r"(?:Correct|Incorrect|Right|Wrong)[.!]|[A-Z][a-z]+: ")
 EXPLANATION = re.compile(
     r"\W*(?:explanation|rationale|feedback|hint|references?|why)\s*(?::|$)", re.IGNORECASE
 )
 # What stands between questions, although it is not marked as a heading.
 _DIVIDER = re.compile(r"(?i:part|section|unit|chapter) (?:\d+|[IVX]+|[A-Z])\b(?:[:.–— -].{0,60})?(?<![.?])")
-FILLER = re.compile(r"[\W_]{3,}|\W*(?:end of (?:the )?\w+|good luck)\W*", re.IGNORECASE)
+FILLER = re.compile(
+    r"[-–—_=*~.…#·•─═\s]{2,}|\W*(?:end of (?:the )?\w+|good luck|turn over|page \d+ of \d+)\W*", re.IGNORECASE
+)
 
 
 class Option(NamedTuple):
@@ -91,7 +102,26 @@ def is_heading(line: TextLine) -> bool:
     return (line.is_heading or bool(_DIVIDER.fullmatch(line.text))) and not is_marked(line)
 
 
-def one_mark_each(line: TextLine) -> Iterator[TextLine]:
+def with_plain_marks(lines: Sequence[TextLine]) -> list[TextLine]:
+    """Each line then has one mark at most. Where no option B follows, "A:" gives the answer to "Q:"."""
+    parts = [part for line in lines for part in _one_mark_each(_spaced(line))]
+    if any(option.letter != "A" for option in filter(None, map(option_of, parts)) if option.letter != "Q"):
+        return parts
+    return [
+        part._replace(text=re.sub(r"^Q: ", "1. ", re.sub(r"^A: ", "Answer: ", part.text))) for part in parts
+    ]
+
+
+def _spaced(line: TextLine) -> TextLine:
+    """Set apart the letters in "A.3  B.4", and the key in "1. Ice floats. True"."""
+    if number_of(line):
+        return line._replace(text=_KEY_AT_END.sub(r" Answer: \1\2", line.text))
+    if re.match(r"A\.\S.*\sB\.\S", _unbulleted(line)):
+        return line._replace(text=re.sub(r"(?<!\S)([A-H]\.)(?=\S)", r"\1 ", line.text))
+    return line
+
+
+def _one_mark_each(line: TextLine) -> Iterator[TextLine]:
     """Divide a line that holds several options, as in "Which? a) iron b) tin", or a key at its end."""
     text = _unbulleted(line)
     starts = [] if key_of(line) is not None else _option_starts(text, bool(option_of(line)))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from anchorqa.documents.lines import PICTURES
+from anchorqa.documents.lines import PICTURES, list_mark
 from anchorqa.questions.question import Draft
 from anchorqa.runtime.errors import UserError
 from anchorqa.runtime.tables import LEFT_OUT
@@ -20,6 +20,7 @@ _GIFT_QUESTION = re.compile(
     r"(?:::.*?::\s*)?(?:\[(html|moodle|plain|markdown)\])?([^{}]*)(?:\{([^{}]*)\}([^{}]*))?", re.DOTALL
 )
 _GIFT_CHOICE = re.compile(r"\s*(?:%(-?[\d.]+)%)?(?:\[(?:html|moodle|plain|markdown)\])?([^#]*)")
+_LIST_STYLES = {"i": "LowerRoman", "a": "LowerAlpha"}
 _PICTURE = "[picture]"
 _HIDING = 0xF0000  # an escaped character is moved this far, among the private ones, until the rest is parsed
 
@@ -170,7 +171,12 @@ def _shown(markup: str) -> str:
         "<img": _PICTURE,
     }.items():
         markup = re.sub(rf"(?i)(?={tags}\b)", text, markup)
-    lines = BeautifulSoup(f"<div>{markup}</div>", "html.parser").get_text().splitlines()
+    page = BeautifulSoup(f"<div>{markup}</div>", "html.parser")
+    for numbered in page.find_all("ol"):  # options may refer to its items
+        style = _LIST_STYLES.get(str(numbered.get("type")).lower(), "Decimal")
+        for number, item in enumerate(numbered.find_all("li", recursive=False), 1):
+            item.insert(0, f"\n{list_mark(number, style)} ")
+    lines = page.get_text().splitlines()
     return "\n".join(
         line.rstrip() if "<pre" in markup else " ".join(line.split()) for line in lines if line.strip()
     )

@@ -10,7 +10,7 @@ from anchorqa.documents.lines import TextLine, plain_lines
 from anchorqa.documents.pandoc import Pandoc
 from anchorqa.documents.paragraphs import UnreadableError
 from anchorqa.questions.exams import moodle
-from anchorqa.questions.exams.marks import key_of, option_of
+from anchorqa.questions.exams.marks import key_of, option_of, with_plain_marks
 from anchorqa.questions.exams.parse import exam_drafts, is_exam
 from anchorqa.questions.question import Draft
 from anchorqa.runtime.errors import UserError
@@ -42,9 +42,9 @@ def document_drafts(content: bytes, name: str, counts: Counter[str]) -> list[Dra
         has_marks = any(option_of(line) or key_of(line) for line in lines)
         if plain_suffix(name) == ".gift" or (moodle.is_gift(text) and not has_marks):
             return list(moodle.drafts_of(moodle.gift_questions(text, name), counts))
-    if not is_exam(lines):
+    if not is_exam(marked := with_plain_marks(lines)):
         raise _seems(name, _what_lines_are(lines))
-    return exam_drafts(lines, name, counts)
+    return exam_drafts(marked, name, counts)
 
 
 def _converted(content: bytes, name: str, form: str, counts: Counter[str]) -> list[TextLine]:
@@ -74,7 +74,7 @@ def _what_lines_are(lines: list[TextLine]) -> str:
         return "empty, or a scan. If it is a scan, give it a text layer by OCR"
     if any(all(line.text.count(mark) > 1 for line in lines[:5]) for mark in ",;\t") and len(lines) > 1:
         return "a table. Save it as .csv, .tsv or .xlsx"
-    return "notes, since no numbered question has options, a key or a question mark. Notes go after --from"
+    return "notes, which go after --from. If it is an exam, begin its questions as '1.' and options as 'A.'"
 
 
 def _seems(name: str, what: str) -> UserError:

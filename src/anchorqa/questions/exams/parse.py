@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import reduce
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from string import ascii_uppercase
 
 from anchorqa.documents.lines import TextLine
 from anchorqa.questions.exams import marks
-from anchorqa.questions.exams.blocks import WRAPPED, Block, BlockReader, joined, place_of
+from anchorqa.questions.exams.blocks import WRAPPED, Block, BlockReader, indented, joined, place_of
 from anchorqa.questions.exams.keys import plain_key, split_off_keys
 from anchorqa.questions.exams.marks import Option, key_of, number_of, option_of
 from anchorqa.questions.question import Draft
@@ -20,12 +20,13 @@ _ASKS = re.compile(
     r"\?|___|^(?:\W*\w*\d+\W+)?(?:name|define|state|give|list|explain|describe|calculate|find|suggest)\b",
     re.IGNORECASE,
 )
+_LEAD_IN = re.compile(r"^$|\.$|\b(?:these|following|questions)\b[^.]*$")
+_ASKS_OF_EACH = re.compile(r"(?:Define|Explain|Describe)\b.*\b(?:these|following|each)\b")
 _CHOOSES = re.compile(r"\?|___|\b(?:which|what|choose|select|pick|tick|circle|identify)\b", re.IGNORECASE)
 
 
 def is_exam(lines: Sequence[TextLine]) -> bool:
     """Notes have numbered lists too, but without options, keys or question marks."""
-    lines = [part for line in lines for part in marks.one_mark_each(line)]
     numbered = [line for line in lines if number_of(line)]
     has_options = sum(bool(option_of(line)) for line in lines) > 1
     has_keys = any(key_of(line) is not None for line in lines)
@@ -36,9 +37,9 @@ def is_exam(lines: Sequence[TextLine]) -> bool:
     )
 
 
-def exam_drafts(lines: Iterable[TextLine], name: str, counts: Counter[str]) -> list[Draft]:
-    divided = [part for line in lines for part in marks.one_mark_each(line)]
-    body, listed_keys = split_off_keys(_numbered(divided, name), name)
+def exam_drafts(lines: list[TextLine], name: str, counts: Counter[str]) -> list[Draft]:
+    """The lines are those of `marks.with_plain_marks`."""
+    body, listed_keys = split_off_keys(_numbered(lines, name), name)
     blocks = BlockReader(body, name, counts).read()
     if not blocks:
         raise UserError(f"{name}: no question was found before the options. Number the questions.")
@@ -52,7 +53,7 @@ def exam_drafts(lines: Iterable[TextLine], name: str, counts: Counter[str]) -> l
 def _numbered(lines: list[TextLine], name: str) -> list[TextLine]:
     """Aiken's format has no numbers, and in Markdown every item may be numbered 1."""
     numbers = [found[0] for line in lines if (found := number_of(line))]
-    if set(numbers) == {1}:
+    if set(numbers) == {1} and not any(line.text.startswith("(1)") for line in lines):
         starts = {index: found[1] for index, line in enumerate(lines) if (found := number_of(line))}
     elif not any(map(number_of, takewhile(lambda line: not option_of(line), lines))):
         starts = _aiken_questions(lines, name)
@@ -65,9 +66,16 @@ def _numbered(lines: list[TextLine], name: str) -> list[TextLine]:
 def _aiken_questions(lines: list[TextLine], name: str) -> dict[int, str]:
     """Each is the one line before its options. More lines could be a part of it, or an explanation."""
     questions: dict[int, str] = {}
+    pairs = pairwise(lines)
+    are_headings = all(line.is_heading for line, below in pairs if option_of(below) and not option_of(line))
     for index, line in enumerate(lines):
-        if option_of(line) or key_of(line) is not None:
+        if option_of(line) or key_of(line) is not None or (are_headings and not line.is_heading):
             continue
+        if marks.KEY_IN_FRONT.match(line.text):
+            raise UserError(
+                f"{place_of(name, line)}: '{line.text:.60}' may begin with its key. "
+                f"Move that to a line such as 'Answer: B' below the options."
+            )
         if any(map(option_of, lines[index + 1 : index + 2])):
             questions[index] = line.text
         elif not line.is_heading and (questions or any(it.continues for it in lines[index + 1 : index + 2])):
@@ -80,17 +88,13 @@ def _aiken_questions(lines: list[TextLine], name: str) -> dict[int, str]:
 
 def _check_keys_below(blocks: list[Block]) -> None:
     """In a blank exam, "Answer:" marks the place to write, and what follows it is no key."""
-    if not any(block.key == "" for block in blocks):
+    keys = [(block, plain_key(block.key.strip(), [])) for block in blocks if block.key is not None]
+    if all(key for _, key in keys):
         return
-    for block in blocks:
-        if (
-            not block.options
-            and block.key
-            and block.key.startswith("\n")
-            and plain_key(block.key.strip(), [])
-        ):
+    for block, key in keys:
+        if key and not block.options and str(block.key).startswith("\n"):
             raise UserError(
-                f"{block.place}: '{block.key.strip():.60}' may or may not be its key, since another "
+                f"{block.place}: '{key:.60}' may or may not be its key, since another "
                 f"'Answer:' is left blank. Put it on the line of that word, or remove it."
             )
 
@@ -107,12 +111,15 @@ def _add_keys(blocks: list[Block], keys: dict[int, str], name: str) -> None:
 
 
 def _draft(block: Block, has_groups: bool) -> Draft:
-    question = reduce(joined, _indented(block.stem), "")
+    first, *below = block.stem
+    margin = min((line.indent for line in below), default=0)
+    question = reduce(joined, [first, *(indented(line, margin) for line in below)], "")
     options = _options(block)
     _check_not_parts(block, question)
     texts = [option.text for option in options]
     ticked = ";".join(letter for letter, it in zip(ascii_uppercase, options, strict=False) if it.is_ticked)
-    written = plain_key((block.key or "").strip(), texts)
+    is_open = bool(_ASKS.search(question)) and "true" not in question.lower()
+    written = plain_key((block.key or "").strip(), texts, is_open)
     if ticked and written and ticked != written:
         raise UserError(f"{block.place}: {ticked} is ticked, but its key is '{written:.60}'. Correct one.")
     key = ticked or written
@@ -128,42 +135,59 @@ def _draft(block: Block, has_groups: bool) -> Draft:
     )
 
 
-def _indented(stem: list[TextLine]) -> list[TextLine]:
-    """The lines below the first keep their indentation among themselves, which code depends on."""
-    first, *below = stem
-    margin = min((line.indent for line in below), default=0)
-    return [first] + [
-        line._replace(text=" " * (line.indent - margin) + line.text, continues=False)
-        if line.indent > margin
-        else line
-        for line in below
-    ]
-
-
 def _check_not_parts(block: Block, question: str) -> None:
-    """A question's parts are lettered as options are. But each asks, and the text above does not."""
-    is_lead_in = (
-        not question or question.endswith(".") or re.search(r"\b(?:questions|following):?$", question)
-    )
-    all_ask = block.options and all(_ASKS.search(option.text) for option in block.options)
-    if all_ask and is_lead_in and not _CHOOSES.search(question):
+    """A question's parts are lettered as options are. But each asks something, or has points of its own."""
+    texts = [option.text for option in block.options]
+    has_key = any(it.is_ticked for it in block.options) or re.fullmatch(r"\W*[A-Za-z]\W*", block.key or "")
+    if has_key or not texts:
+        return
+    is_lead_in = _LEAD_IN.search(question) and not _CHOOSES.search(question)
+    all_ask = is_lead_in and (all(map(_ASKS.search, texts)) or _ASKS_OF_EACH.match(question))
+    if all_ask or all(re.search(rf"\w\W* (?:{marks.POINTS.pattern})$", text) for text in texts):
         raise UserError(
             f"{block.place}: its lettered lines seem to be questions of their own. Give each a number. "
-            f"If they are options, ask for one of them with a question mark."
+            f"If they are options, add a key, or ask for one of them with a question mark."
         )
+
+
+def _in_columns(options: list[Option]) -> list[Option]:
+    """Copied from a page, two columns may be parted by one space: "A. Gold C. Tin", "B. Iron D. Lead"."""
+    letters = ascii_uppercase[len(options) :]
+    rows = [
+        (option, letter, re.split(rf" \(?(?:{letter}[.)]|{letter.lower()}\)) ", option.text))
+        for option, letter in zip(options, letters, strict=False)
+    ]
+    if len(rows) < 2 or any(len(texts) != 2 for _, _, texts in rows):
+        return options
+    return [
+        it
+        for option, letter, (left, right) in rows
+        for it in (option._replace(text=left), Option(letter, False, right))
+    ]
 
 
 def _options(block: Block) -> list[Option]:
     """In the order of their letters, since they may stand in two columns."""
-    options = sorted(map(marks.without_tick, block.options), key=lambda option: option.letter or "")
+    options = sorted(
+        map(marks.without_tick, _in_columns(block.options)), key=lambda option: option.letter or ""
+    )
     for expected, option in zip(ascii_uppercase, options, strict=False):
         if option.letter not in (None, expected) or not option.text:
             raise UserError(
                 f"{block.place}: option {expected} is missing or empty. Add it, or correct the letters."
             )
     short_lines = [line for line in block.stem[1:] if len(line.text) < WRAPPED and not line.is_code]
-    if not options and len(short_lines) > 1:
+    has_numbered_list = any(re.match(r"\(1\) .* \(2\) ", line.text) for line in block.stem[1:])
+    if not options and (len(short_lines) > 1 or has_numbered_list):
         raise UserError(f"{block.place}: its list may be the options. Give each a letter, or a box.")
+    last = block.stem[-1]
+    follows_question = len(block.stem) > 1 and block.stem[-2].text.endswith("?") and not last.is_code
+    is_part_of_it = _ASKS.search(last.text) or marks.POINTS.search(last.text)
+    if not options and block.key is None and follows_question and not is_part_of_it:
+        raise UserError(
+            f"{block.place}: '{last.text:.60}' may be its key. If so, begin it with 'Answer:'. "
+            f"If not, put it on the line of the question."
+        )
     if not options and "\t" in block.stem[0].text:
         raise UserError(
             f"{block.place}: it is a row of a table, with its key perhaps. Save the table as .xlsx."

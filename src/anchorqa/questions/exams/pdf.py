@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from anchorqa.documents.lines import TextLine
 from anchorqa.documents.pdf import SAME_HEIGHT, heading_size, without_running_lines
 from anchorqa.documents.pdf_lines import Line, page_boxes
-from anchorqa.questions.exams.marks import is_marked, number_of
+from anchorqa.questions.exams.marks import POINTS, is_marked, number_of
 
-_MARKS = re.compile(r"[(\[]\d+(?: marks?| points?)?[)\]]")  # that a question is worth, at the margin
+_MARKS = re.compile(rf"{POINTS.pattern}|\(\d+\)")  # at the margin
 COLUMN_WIDTH = 180  # points, at least
 FULL_LINE = 0.6  # of the longest line. Only after a longer one can the text have been wrapped
 
