@@ -14,6 +14,7 @@ from anchorqa.reader.local.prompted_scorer import PromptedScorer
 from anchorqa.reader.local.saving import PROGRESS
 from anchorqa.reader.predictions import CUT_SHORT, NO_VERDICT
 from anchorqa.reader.settings import Scoring
+from anchorqa.reader.tokens.answer_type import answer_type
 from anchorqa.reader.tokens.comparisons import is_comparison
 from anchorqa.reader.tokens.settings import Format, Prompt
 from anchorqa.runtime import provenance
@@ -130,6 +131,41 @@ def test_a_short_answer_ends_at_its_quotation_mark_beside_questions_with_options
     monkeypatch.setattr(reasoning.Writer, "_reply", lambda *_: reasoning.Reply('Tin." It is', False))
     short, chosen = writer(reciter, chat=True).score([question([""], None, name="short"), ROWS[0]])
     assert (short["text"], short["unanswered"], len(chosen["scores"])) == ("Tin", None, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Where was the man who built St. Mary born?", "place"),
+        ("In which year did it open?", "year"),
+        ("Which poet wrote it?", "poet"),
+        ("Which liquid cools the kiln?", "liquid"),
+        ("Ice was heated. Who saw it?", "person"),
+        ("When did it open?", "date"),
+        ("When does a cell divide?", None),
+        ("What causes rust?", None),
+        ("Which of these is a gas?", None),
+        ("What is its name?", None),
+        ("Whose is it?", None),
+    ],
+)
+def test_the_type_of_answer_is_told_by_the_first_words(text, expected):
+    assert answer_type(text) == expected
+
+
+def test_each_short_answer_begins_with_its_own_type(reciter, monkeypatch):
+    reader = writer(reciter, chat=True)
+    tokenizer = reader.encoder.tokenizer
+    prompts = []
+    monkeypatch.setattr(
+        reasoning.Writer,
+        "replies",
+        lambda self: prompts.extend(self.prompts) or [reasoning.Reply("tin", True)] * len(self.prompts),
+    )
+    list(reader.score([question([""], None, text=text, name=text) for text in ("which door?", "gold?")]))
+    for prompt, start in zip(prompts, ['The door is "', 'The answer is "'], strict=True):
+        ids = tokenizer(start, add_special_tokens=False)["input_ids"]
+        assert prompt[-len(ids) :] == ids
 
 
 def test_a_short_answer_comes_after_the_thoughts(reciter):

@@ -33,6 +33,7 @@ ambiguous,Where was the author of the novel Glass Orchard born?,Korso,Dunmore,B
 unmarked,Which liquid cools the kiln?,oil,glycol,B
 wrong key,What does the red loop carry?,oil,water,B
 short,In which town was the author of the novel Glass Orchard born?,,,Dunmore
+short and unmarked,Which liquid cools the kiln?,,,glycol
 """
 GOLD = {"circular": ["Night Ferry.md", "people/ortel.md"], "unmarked": ["Kiln.md", "Blue loop.md"]}
 
@@ -98,8 +99,9 @@ def test_a_missing_link_is_passed_over_and_an_ambiguous_one_is_told_by_its_conte
     assert reached(linked)["ambiguous"][0] == ("Ben Hale", "authors/Ben Hale.md")
 
 
-def test_a_title_in_lower_case_is_followed_without_any_markup(linked):
-    assert reached(linked)["unmarked"][0] == ("blue loop", "Blue loop.md")
+@pytest.mark.parametrize("question", ["unmarked", "short and unmarked"])
+def test_a_title_in_lower_case_is_followed_without_any_markup(linked, question):
+    assert reached(linked)[question][0] == ("blue loop", "Blue loop.md")
 
 
 def test_the_chain_is_shown_wherever_the_answer_is(linked, anchorqa_command):

@@ -15,7 +15,7 @@ from anchorqa.contexts.hops.selection import chosen_passages
 from anchorqa.contexts.hops.sentences import Sentences
 from anchorqa.contexts.hops.signals import QuestionFit
 from anchorqa.contexts.schema import Passage
-from anchorqa.questions.schema import Question
+from anchorqa.questions.schema import Question, is_short
 from anchorqa.runtime.progress import Progress
 from anchorqa.runtime.tables import in_batches
 
@@ -53,6 +53,8 @@ class Follower:
             self.explore(searches)
             for search, (_, found) in zip(searches, batch, strict=True):
                 hops, passages = list(search.reached.values()), [passage for passage, _ in found]
+                if is_short(search.question["options"]):
+                    self._favour_likeliest_link(hops)
                 yield chosen_passages(hops, passages, self.sentences, corpus, self.settings.threshold)
             progress.advance(len(batch))
 
@@ -65,6 +67,12 @@ class Follower:
             leads = list(map(self._leads, searches, beams))
             proposed = iter(self.hops(list(chain.from_iterable(leads))))
             beams = self._advance(searches, [list(chain(*islice(proposed, len(it)))) for it in leads])
+
+    def _favour_likeliest_link(self, hops: list[Hop]) -> None:
+        """Where no option points the way, it is scored as if it led to one."""
+        if best := max((hop for hop in hops if hop.source), key=lambda hop: hop.probability, default=None):
+            best.signals["option"] = 1.0
+            best.probability = self._probability(best)
 
     def _with_hits(self, search: Search, named: list[Hop]) -> list[Hop]:
         """A corpus may have parts without a name, such as a list of sentences. No chain starts there."""

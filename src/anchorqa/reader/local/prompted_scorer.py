@@ -14,6 +14,7 @@ from anchorqa.reader.local.saving import SavedWork
 from anchorqa.reader.local.scorer import ModelScorer, with_lengths
 from anchorqa.reader.predictions import CUT_SHORT, NO_VERDICT, TOO_LONG, Prediction, as_scores
 from anchorqa.reader.short_answers import short_answer
+from anchorqa.reader.tokens.answer_type import answer_type
 from anchorqa.reader.tokens.comparisons import is_comparison
 from anchorqa.reader.tokens.conversation import Conversation
 from anchorqa.reader.tokens.prompts import PromptEncoder
@@ -98,13 +99,13 @@ class PromptedScorer(ModelScorer):
     def _short_answers(self, rows: list[Context]) -> Iterator[Prediction]:
         prompt = self.encoder.prompt
         thoughts = prompt.reasoning_tokens
-        # A chat model would write a whole sentence, unless its reply begins inside quotation marks.
         is_quoted = prompt.chat and not thoughts
-        tokenizer = (
-            self._tokenizer_for('The answer is "') if is_quoted else self.encoder.conversation_tokenizer
-        )
         stops = "" if thoughts else '\n"' if is_quoted else "\n"
-        asked = [views[0] for views in self.encoder.conversations(rows)]
+        tokenizer = self.encoder.conversation_tokenizer
+        asked = [
+            replace(views[0], reply_start=_quoted_start(row["question"]) if is_quoted else None)
+            for row, views in zip(rows, self.encoder.conversations(rows), strict=True)
+        ]
         replies = self._write(tokenizer, asked, thoughts or SHORT_ANSWER_TOKENS, stops)
         for conversation, reply in zip(asked, replies, strict=True):
             prediction = short_answer(
@@ -173,6 +174,14 @@ class PromptedScorer(ModelScorer):
             chat=True, system=own.system, default_system=own.default_system, reply_start=reply_start
         )
         return ConversationTokenizer(self.encoder.tokenizer, prompt)
+
+
+def _quoted_start(question: str) -> str:
+    """Inside quotation marks, a chat model writes no whole sentence.
+
+    The type keeps it from naming a person where a place is asked for.
+    """
+    return f'The {answer_type(question) or "answer"} is "'
 
 
 def _with_only(row: Context, facts: str) -> Context:

@@ -18,6 +18,7 @@ class Conversation:
     asked: str
     replies: list[str]  # for each option, its text or its letter
     cut: int  # tokens that did not fit
+    reply_start: str | None = None  # of a chat, in place of the prompt's
 
     def text(self) -> str:
         """As a base model reads it. A space and a reply come next."""

@@ -73,7 +73,9 @@ class ConversationTokenizer:
             return conversation.text()
         messages = conversation.messages(self.prompt.system)
         hidden = [message | {"content": self._hide(message["content"])} for message in messages]
-        return self.chat.up_to_reply(hidden) + self._hide(self.prompt.reply_start or "")
+        return self.chat.up_to_reply(hidden) + self._hide(
+            conversation.reply_start or self.prompt.reply_start or ""
+        )
 
     def _following(self, reply: str) -> str:
         if not self.prompt.chat:
