@@ -15,3 +15,13 @@ def test_a_model_is_refused_only_in_a_precision_that_does_not_fit(monkeypatch):
     machine.check_memory(readers["rounded"])
     with pytest.raises(UserError, match=r"some/model needs about 7\.\d GB of memory, and 6\.0 GB are here"):
         machine.check_memory(readers["whole"])
+
+
+def test_the_verifier_counts_beside_a_reader_that_uses_it(monkeypatch):
+    monkeypatch.setattr(downloads, "hub_model", lambda *_: SMOLLM3)
+    monkeypatch.setattr(machine, "memory_mb", lambda: 5200)
+    entry = {"kind": "prompted", "model": "some/model", "precision": "int8", "verify_options": True}
+    reader = Config(readers={"own": entry | {"epochs": 0, "prompt": {}}}).readers["own"]
+    machine.check_memory(reader, has_verifier=False)
+    with pytest.raises(UserError, match=r"needs about 5\.\d GB"):
+        machine.check_memory(reader, has_verifier=True)

@@ -68,7 +68,7 @@ def _before_jobs(invocation: Invocation, plan: Plan) -> None:
     ensure_manifest(RESULTS)
     try:
         if not invocation.is_touch:
-            check_machine(invocation)
+            check_machine(invocation, bool(config.verifier))
             check_outputs(invocation.planned, config)
             check_searches(invocation.planned, plan.sources)
             for job in invocation.planned:
