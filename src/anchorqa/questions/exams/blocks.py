@@ -160,8 +160,10 @@ class BlockReader:
         """Under the last option, a line could as well give the answer away."""
         *earlier, text = (option.text for option in options)
         next_option = option_of(next(filter(marks.is_marked, self._following()), TextLine("")))
-        if not text or line.is_code:
-            return not (text and earlier) or bool(next_option) or any("\n" in it for it in earlier)
+        if not text:
+            return True
+        if line.is_code:  # below the last option, only if the others have code too
+            return not earlier or bool(next_option) or any("\n" in it for it in earlier)
         if not line.continues or marks.REMARK.match(line.text):
             return False
         is_enclosed = bool(next_option and next_option.letter not in (None, "A"))

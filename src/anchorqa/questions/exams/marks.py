@@ -105,7 +105,7 @@ def is_heading(line: TextLine) -> bool:
 def with_plain_marks(lines: Sequence[TextLine]) -> list[TextLine]:
     """Each line then has one mark at most. Where no option B follows, "A:" gives the answer to "Q:"."""
     parts = [part for line in lines for part in _one_mark_each(_spaced(line))]
-    if any(option.letter != "A" for option in filter(None, map(option_of, parts)) if option.letter != "Q"):
+    if any(option.letter not in ("Q", "A") for option in filter(None, map(option_of, parts))):
         return parts
     return [
         part._replace(text=re.sub(r"^Q: ", "1. ", re.sub(r"^A: ", "Answer: ", part.text))) for part in parts

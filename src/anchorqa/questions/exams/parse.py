@@ -115,7 +115,10 @@ def _draft(block: Block, has_groups: bool) -> Draft:
     margin = min((line.indent for line in below), default=0)
     question = reduce(joined, [first, *(indented(line, margin) for line in below)], "")
     options = _options(block)
-    _check_not_parts(block, question)
+    if options:
+        _check_not_parts(block, question)
+    else:
+        _check_is_short(block)
     texts = [option.text for option in options]
     ticked = ";".join(letter for letter, it in zip(ascii_uppercase, options, strict=False) if it.is_ticked)
     is_open = bool(_ASKS.search(question)) and "true" not in question.lower()
@@ -139,7 +142,7 @@ def _check_not_parts(block: Block, question: str) -> None:
     """A question's parts are lettered as options are. But each asks something, or has points of its own."""
     texts = [option.text for option in block.options]
     has_key = any(it.is_ticked for it in block.options) or re.fullmatch(r"\W*[A-Za-z]\W*", block.key or "")
-    if has_key or not texts:
+    if has_key:
         return
     is_lead_in = _LEAD_IN.search(question) and not _CHOOSES.search(question)
     all_ask = is_lead_in and (all(map(_ASKS.search, texts)) or _ASKS_OF_EACH.match(question))
@@ -176,20 +179,24 @@ def _options(block: Block) -> list[Option]:
             raise UserError(
                 f"{block.place}: option {expected} is missing or empty. Add it, or correct the letters."
             )
-    short_lines = [line for line in block.stem[1:] if len(line.text) < WRAPPED and not line.is_code]
-    has_numbered_list = any(re.match(r"\(1\) .* \(2\) ", line.text) for line in block.stem[1:])
-    if not options and (len(short_lines) > 1 or has_numbered_list):
+    return options
+
+
+def _check_is_short(block: Block) -> None:
+    """A question without options may hold them, or its key, in a form that was not read."""
+    first, *below = block.stem
+    short_lines = [line for line in below if len(line.text) < WRAPPED and not line.is_code]
+    if len(short_lines) > 1 or any(re.match(r"\(1\) .* \(2\) ", line.text) for line in below):
         raise UserError(f"{block.place}: its list may be the options. Give each a letter, or a box.")
     last = block.stem[-1]
-    follows_question = len(block.stem) > 1 and block.stem[-2].text.endswith("?") and not last.is_code
+    follows_question = below and block.stem[-2].text.endswith("?") and not last.is_code
     is_part_of_it = _ASKS.search(last.text) or marks.POINTS.search(last.text)
-    if not options and block.key is None and follows_question and not is_part_of_it:
+    if block.key is None and follows_question and not is_part_of_it:
         raise UserError(
             f"{block.place}: '{last.text:.60}' may be its key. If so, begin it with 'Answer:'. "
             f"If not, put it on the line of the question."
         )
-    if not options and "\t" in block.stem[0].text:
+    if "\t" in first.text:
         raise UserError(
             f"{block.place}: it is a row of a table, with its key perhaps. Save the table as .xlsx."
         )
-    return options

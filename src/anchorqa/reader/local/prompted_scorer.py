@@ -53,7 +53,12 @@ class PromptedScorer(ModelScorer):
         return (_unanswered(row) if row["id"] in too_long else next(predictions) for row in rows)
 
     def log_odds_of_yes(self, questions: Sequence[str]) -> list[float]:
-        tokenizer = self._tokenizer_for("Answer:")
+        own = self.encoder.prompt
+        # Not the reader's own prompt, whose `normalise` would divide the odds.
+        prompt = Prompt(
+            chat=True, system=own.system, default_system=own.default_system, reply_start="Answer:"
+        )
+        tokenizer = ConversationTokenizer(self.encoder.tokenizer, prompt)
         texts = map(self.encoder.guard.as_text, questions)
         asked = [tokenizer.example(Conversation("", [], text, ["Yes", "No"], 0)) for text in texts]
         return [float(yes - no) for yes, no in self._score_examples(asked)]
@@ -89,11 +94,13 @@ class PromptedScorer(ModelScorer):
         limit = prompt.comparison_tokens if prompt.chat and not prompt.reasoning_tokens else None
         texts = [self.encoder.texts_read(row) if limit and is_comparison(row) else ("", "") for row in rows]
         asked = [
-            Conversation(row["id"], [], f"{evidence}\n\n{question}\n{ASKING_FOR_FACTS}".strip(), ["?"], 0)
+            Conversation(
+                row["id"], [], f"{evidence}\n\n{question}\n{ASKING_FOR_FACTS}".strip(), ["?"], 0, "The facts:"
+            )
             for row, (evidence, question) in zip(rows, texts, strict=True)
             if evidence
         ]
-        replies = iter(self._write(self._tokenizer_for("The facts:"), asked, limit or 0) if asked else [])
+        replies = iter(self._write(asked, limit or 0))
         return [next(replies).text.strip() if evidence else None for evidence, _ in texts]
 
     def _short_answers(self, rows: list[Context]) -> Iterator[Prediction]:
@@ -106,7 +113,7 @@ class PromptedScorer(ModelScorer):
             replace(views[0], reply_start=_quoted_start(row["question"]) if is_quoted else None)
             for row, views in zip(rows, self.encoder.conversations(rows), strict=True)
         ]
-        replies = self._write(tokenizer, asked, thoughts or SHORT_ANSWER_TOKENS, stops)
+        replies = self._write(asked, thoughts or SHORT_ANSWER_TOKENS, stops)
         for conversation, reply in zip(asked, replies, strict=True):
             prediction = short_answer(
                 conversation.id, reply.text.partition('"')[0] if is_quoted else reply.text
@@ -123,7 +130,7 @@ class PromptedScorer(ModelScorer):
         questions = list(encoder.conversations(rows))
         tokenizer = encoder.conversation_tokenizer
         all_views = [view for views in questions for view in views]
-        written = iter(self._write(tokenizer, all_views, encoder.prompt.reasoning_tokens or 0))
+        written = iter(self._write(all_views, encoder.prompt.reasoning_tokens or 0))
         replies = [[next(written) for _ in views] for views in questions]
         verdicts = [
             at_verdicts(tokenizer, views, of_views) if row.get("choose") is None else []
@@ -153,27 +160,15 @@ class PromptedScorer(ModelScorer):
             log.warning("%d replies were cut short, and give no answer. Raise prompt.reasoning_tokens.", cut)
         return predictions
 
-    def _write(
-        self,
-        tokenizer: ConversationTokenizer,
-        asked: list[Conversation],
-        limit: int,
-        stops: str = "",
-    ) -> list[Reply]:
+    def _write(self, asked: list[Conversation], limit: int, stops: str = "") -> list[Reply]:
         if not asked:
             return []
+        tokenizer = self.encoder.conversation_tokenizer
         self._check_lengths(list(map(tokenizer.example, asked)), limit)
         prompts = list(map(tokenizer.prompt_ids, asked))
         saved = SavedWork((self.weights, limit), map(np.array, prompts))
         self._written.append(saved)
         return Writer(self.runner, prompts, limit, saved, self.progress_label, stops).replies()
-
-    def _tokenizer_for(self, reply_start: str) -> ConversationTokenizer:
-        own = self.encoder.prompt
-        prompt = Prompt(
-            chat=True, system=own.system, default_system=own.default_system, reply_start=reply_start
-        )
-        return ConversationTokenizer(self.encoder.tokenizer, prompt)
 
 
 def _quoted_start(question: str) -> str:

@@ -38,7 +38,7 @@ class ConversationTokenizer:
         prompt = self._ids(text, framed=True)
         # A reply is tokenised in its place. Alone, it would gain a word's first mark with some tokenizers.
         bare = self._ids(text)
-        wholes = [self._ids(text + self._following(reply)) for reply in conversation.replies]
+        wholes = [self._ids(text + self._following(conversation, reply)) for reply in conversation.replies]
         # Where a reply fuses with the prompt's last token, that token is scored with every reply.
         start = min(common_length(bare, *wholes), min(map(len, wholes)) - 1)
         prompt = prompt[: len(prompt) - (len(bare) - start)]
@@ -73,14 +73,15 @@ class ConversationTokenizer:
             return conversation.text()
         messages = conversation.messages(self.prompt.system)
         hidden = [message | {"content": self._hide(message["content"])} for message in messages]
-        return self.chat.up_to_reply(hidden) + self._hide(
-            conversation.reply_start or self.prompt.reply_start or ""
-        )
+        return self.chat.up_to_reply(hidden) + self._hide(self._reply_start(conversation))
 
-    def _following(self, reply: str) -> str:
+    def _reply_start(self, conversation: Conversation) -> str:
+        return conversation.reply_start or self.prompt.reply_start or ""
+
+    def _following(self, conversation: Conversation, reply: str) -> str:
         if not self.prompt.chat:
             return f" {reply}"
-        return self._hide(f" {reply}" if self.prompt.reply_start else reply)
+        return self._hide(f" {reply}" if self._reply_start(conversation) else reply)
 
     def _hide(self, text: str) -> str:
         return self._special.sub(lambda match: f"{_OPEN}{self._specials.index(match[0])}{_CLOSE}", text)
