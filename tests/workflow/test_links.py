@@ -42,6 +42,8 @@ def reply(body):
     prompt = body["messages"][-1]["content"]
     if re.search(r"^A\. ", prompt, re.MULTILINE):
         return picks_a_mentioned_option(body)
+    if "cools the kiln?" in prompt and "It carries glycol" in prompt:
+        return chat_reply("Glycol")
     return chat_reply("<think>Korso?</think> **Dunmore**." if "He was born in Dunmore" in prompt else "A")
 
 
@@ -133,6 +135,8 @@ def test_a_chain_is_cited_for_a_short_answer_too_and_a_wrong_key_is_flagged(link
         1,
         "Glass Orchard.md\nauthors/Ben Hale.md",
     )
+    by_noun = answers.loc["short and unmarked"]
+    assert (by_noun["answer"], by_noun["f1"], by_noun["document"]) == ("Glycol", 1, "Kiln.md\nBlue loop.md")
     assert answers.index[answers["doubtful_key"]].tolist() == ["wrong key"]
     assert answers.loc["wrong key", "against_key"] == "Red loop.md: “It carries oil from the cellar.”"
     assert "speaks against: 1 (wrong key)" in anchorqa_command(linked, "show", "quiz").stdout
